@@ -1,0 +1,72 @@
+#include <ctype.h>
+#include <math.h>
+
+#include "proto/json.h"
+#include "proto/limits.h"
+
+static bool check_escape(const char *escape, size_t length, Failure *failure) {
+  if (length < 2 || escape[1] != 'u')
+    return true;
+  for (size_t i = 2; i < 6; i++) {
+    if (i >= length || !isxdigit((unsigned char)escape[i]))
+      return FAIL(failure, ERROR_MALFORMED, "not JSON: \\u needs four hexadecimal digits");
+  }
+  return memcmp(escape + 2, "0000", 4) != 0 ||
+         FAIL(failure, ERROR_MALFORMED, "text may not contain \\u0000");
+}
+
+static bool check_text(const char *text, size_t length, Failure *failure) {
+  int depth = 0;
+  bool quoted = false;
+  for (size_t i = 0; i < length; i++) {
+    char c = text[i];
+    if ((unsigned char)c < ' ' && (quoted || !isspace((unsigned char)c)))
+      return FAIL(failure, ERROR_MALFORMED, "not JSON: a control character at byte %zu", i);
+    if (c == '"') {
+      quoted = !quoted;
+    } else if (quoted) {
+      if (c == '\\' && !check_escape(text + i, length - i, failure))
+        return false;
+      i += c == '\\';
+    } else if (c == '}' || c == ']') {
+      depth--;
+    } else if ((c == '{' || c == '[') && ++depth > LIMIT_JSON_DEPTH) {
+      return FAIL(failure, ERROR_TOO_DEEP, "JSON is nested more than %d deep", LIMIT_JSON_DEPTH);
+    }
+  }
+  return true;
+}
+
+static bool numbers_are_finite(const cJSON *tree) {
+  for (const cJSON *child = tree->child; child; child = child->next) {
+    if (!numbers_are_finite(child))
+      return false;
+  }
+  return isfinite(tree->valuedouble);
+}
+
+cJSON *json_parse(const char *text, size_t length, Failure *failure) {
+  if (!check_text(text, length, failure))
+    return NULL;
+  const char *end = text;
+  cJSON *tree = cJSON_ParseWithLengthOpts(text, length, &end, false);
+  size_t at = text ? (size_t)(end - text) : 0;
+  while (tree && at < length && isspace((unsigned char)text[at]))
+    at++;
+  if (!tree || at < length)
+    failure_set(failure, ERROR_MALFORMED, "not JSON: unexpected text at byte %zu", at);
+  else if (!numbers_are_finite(tree))
+    failure_set(failure, ERROR_MALFORMED, "a number is too large");
+  else
+    return tree;
+  cJSON_Delete(tree);
+  return NULL;
+}
+
+const char *json_get_text(const cJSON *object, const char *key) {
+  return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
+}
+
+double json_get_number(const cJSON *object, const char *key) {
+  return cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(object, key));
+}

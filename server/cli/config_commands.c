@@ -1,0 +1,3 @@
+#include "cli/commands.h"
+
+const Command config_commands[] = {{0}};

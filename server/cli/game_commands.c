@@ -1,0 +1,3 @@
+#include "cli/commands.h"
+
+const Command game_commands[] = {{0}};

@@ -1,0 +1,3 @@
+#include "cli/commands.h"
+
+const Command host_commands[] = {{0}};

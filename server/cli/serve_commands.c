@@ -1,0 +1,3 @@
+#include "cli/commands.h"
+
+const Command serve_commands[] = {{0}};

@@ -1,0 +1,3 @@
+#include "cli/commands.h"
+
+const Command store_commands[] = {{0}};

@@ -1,0 +1,24 @@
+// Who a `join` is from: a guest with a name, the holder of a code, or the bearer of a ticket.
+#pragma once
+
+#include "contest/contest.h"
+#include "proto/messages.h"
+
+typedef struct Entry Entry;
+
+typedef struct {
+  char id[LIMIT_PLAYER_ID_BYTES + 1];
+  char name[LIMIT_NAME_BYTES + 1];
+  int64_t extra_ns;
+} Player;
+
+// `player` is NULL if the join was refused.
+typedef void EntryDone(void *context, const Player *player, const Failure *refusal);
+
+// Holds what the halls share, such as the count of wrong codes.
+Entry *entry_new(void);
+void entry_free(Entry *entry);
+// Calls `done` once on the hall's thread, perhaps before returning. Keeps no argument but
+// `context`.
+void entry_admit(Hall *hall, const Challenge *challenge, const Message *join, const char *address,
+                 EntryDone *done, void *context);

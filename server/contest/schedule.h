@@ -1,0 +1,22 @@
+// When a challenge is open. Each window has its own board, attempts and shared seed.
+#pragma once
+
+#include <stdint.h>
+
+typedef enum { EVERY_NEVER, EVERY_DAY, EVERY_WEEK } Recurrence;
+
+// `(Schedule){0}` is always open.
+typedef struct {
+  int64_t opens_ms, closes_ms; // 0 for no limit
+  Recurrence every;
+  char timezone[64]; // an IANA name; empty for UTC
+} Schedule;
+
+typedef struct {
+  enum { WINDOW_OPEN, WINDOW_NOT_YET, WINDOW_CLOSED } state;
+  char id[16];               // the local date on which it opens; "" if the schedule does not repeat
+  int64_t opens_ms, ends_ms; // 0 for no limit
+} Window;
+
+// The window that `calendar_ms` falls in; before opening the first, and after closing the last.
+Window schedule_window(const Schedule *schedule, int64_t calendar_ms);

@@ -1,0 +1,38 @@
+// Everything that can change a round.
+#pragma once
+
+#include "core/view.h"
+#include "proto/json.h"
+
+// These numbers are stored in journals: never change one.
+typedef enum {
+  EVENT_TICK = 1,      // time has passed
+  EVENT_INPUT = 2,     // seat, value: seq, data (NULL if the input only uses up its seq)
+  EVENT_PAUSE = 3,     // by the player
+  EVENT_RESUME = 4,    // by the player
+  EVENT_SCALE = 5,     // by the player; value: millionths
+  EVENT_LEAVE = 6,     // seat: its connection is lost
+  EVENT_RETURN = 7,    // seat
+  EVENT_STALL = 8,     // value: ns, ending at at_ns, that the simulation does not get
+  EVENT_OUTAGE = 9,    // value: ns of outage, ending at at_ns
+  EVENT_RECOVERY = 10, // like EVENT_OUTAGE, and every connection is gone
+  EVENT_HOST_PAUSE = 11,
+  EVENT_HOST_RESUME = 12,
+  EVENT_HOST_SCALE = 13, // value: millionths
+  EVENT_ADD_TIME = 14,   // value: ns, on the deadline's clock
+  EVENT_CLOSES = 15,     // value: the wall reading at which the window closes
+  EVENT_LAG = 16,        // seat, value: its measured round trip in ns
+  EVENT_END = 17,        // value: the Outcome for each seat that has none
+  EVENT_VIEW = 18,       // seat: the viewer (see GameProgram.journal_views)
+  EVENT_NO_PAUSES = 19,  // the round is in a heat
+  EVENT_KIND_END
+} EventKind;
+
+typedef struct {
+  EventKind kind;
+  int64_t at_ns; // since the round began; an instant in the round's past means its present
+  int seat;
+  int64_t value;
+  const cJSON *data;
+  View *view; // where EVENT_VIEW writes
+} Event;

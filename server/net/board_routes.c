@@ -1,0 +1,3 @@
+#include "net/http.h"
+
+const Route board_routes[] = {{0}};

@@ -1,0 +1,3 @@
+#include "net/http.h"
+
+const Route host_routes[] = {{0}};

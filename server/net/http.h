@@ -1,0 +1,49 @@
+// HTTP routes. A route is one table row and one function, which answers now or after a store job.
+#pragma once
+
+#include "contest/hall.h"
+#include "proto/json.h"
+
+// Valid until it is answered, even if the peer has gone. Every request must be answered once.
+typedef struct Request Request;
+
+typedef struct {
+  const char *method; // a GET route serves HEAD too
+  const char *path;   // "*" stands for one segment, and a last "**" for the rest
+  void (*handle)(Request *request);
+  bool admin; // needs the bearer token
+} Route;
+
+// Each table ends with a row of zeroes.
+extern const Route public_routes[], board_routes[], host_routes[];
+
+Hall *request_hall(const Request *request);
+// What the path's `index`th wildcard matched.
+const char *request_segment(const Request *request, int index);
+// A query argument, or NULL.
+const char *request_query(const Request *request, const char *name);
+// The JSON body, or NULL without one.
+const cJSON *request_json(const Request *request);
+const char *request_address(const Request *request);
+// Whether it carries the admin token, on any route.
+bool request_is_admin(const Request *request);
+// Adds a header to the answer. Both texts are copied.
+void request_add_header(Request *request, const char *name, const char *value);
+
+// These take over `body`.
+void respond(Request *request, int status, const char *content_type, Buffer *body);
+void respond_json(Request *request, Buffer *body);
+// {"error": {"code", "message"}}, with the code's status.
+void respond_failure(Request *request, const Failure *failure);
+
+// A long answer in constant memory. `more` is called whenever the peer can take another part, and
+// answers with one stream_part, now or later. `gone` says that the peer has left: end it then.
+void respond_stream(Request *request, const char *content_type,
+                    void (*more)(void *context, bool gone), void *context);
+typedef enum { STREAM_MORE, STREAM_END, STREAM_BROKEN } StreamState;
+// Takes over `part`. After STREAM_END or STREAM_BROKEN the request is answered.
+void stream_part(Request *request, Buffer *part, StreamState state);
+
+// Reads the config file again, off the tick threads. A bad file changes nothing. `done` runs on the
+// request's thread, with ERROR_NONE or the cause.
+void request_reload(Request *request, void (*done)(Request *request, const Failure *failure));

@@ -1,0 +1,3 @@
+#include "net/http.h"
+
+const Route public_routes[] = {{0}};
