@@ -1,0 +1,33 @@
+// What a renderer (games/GAME.js) is given and gives back. This module has only types.
+/** @import { Clocks, Input, Refusal, Time, Track } from '../../tickd.js' */
+
+/**
+ * One live object: read it when you need it.
+ * @typedef {object} Scene
+ * @property {any} view immutable; members that did not change keep their identity
+ * @property {Time} time
+ * @property {Clocks} ahead the clocks at which the daemon would read an input sent now
+ * @property {(track: Track | number) => number} value
+ * @property {(data: unknown) => void} input
+ * @property {Input[]} pending inputs that the view does not reflect yet
+ * @property {boolean} readOnly when watching or replaying
+ * @property {boolean} canPlay
+ * @property {number} seat
+ * @property {string[]} names of the seats
+ * @property {(text: string) => void} announce to screen readers
+ * @property {AbortSignal} signal is aborted when the renderer is destroyed
+ */
+
+/**
+ * @typedef {object} Renderer
+ * @property {(view: any) => void} [update] the view or `canPlay` has changed
+ * @property {() => void} [frame] on every frame, also while paused
+ * @property {(refusal: Refusal) => void} [refused] the daemon turned an input down
+ * @property {() => void} [destroy]
+ */
+
+/** @typedef {(root: HTMLElement, scene: Scene) => Renderer} Mount is called once for each round */
+
+/** @typedef {{mount: Mount, help?: string, stylesheet?: URL}} RendererModule */
+
+export {};
