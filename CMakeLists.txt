@@ -65,6 +65,7 @@ if(EXISTS ${CMAKE_SOURCE_DIR}/server/main.c)
   target_link_libraries(tickd cli)
 endif()
 include(clients/load/load.cmake OPTIONAL)
+include(cmake/install.cmake OPTIONAL)
 
 if(TICKD_TESTS)
   enable_testing()

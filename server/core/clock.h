@@ -42,6 +42,7 @@ typedef struct {
 typedef struct {
   Readings anchor;
   int32_t scale_millionths;
+  int32_t carried_millionths; // of a simulation nanosecond, so that no change of pace rounds
   uint8_t holders;
   bool stalled; // in the part of a gap beyond the cap
   bool down;    // in an outage of the daemon itself

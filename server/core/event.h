@@ -22,8 +22,8 @@ typedef enum {
   EVENT_ADD_TIME = 14,   // value: ns, on the deadline's clock
   EVENT_CLOSES = 15,     // value: the wall reading at which the window closes
   EVENT_LAG = 16,        // seat, value: its measured round trip in ns
-  EVENT_END = 17,        // value: the Outcome for each seat that has none
-  EVENT_VIEW = 18,       // seat: the viewer (see GameProgram.journal_views)
+  EVENT_END = 17,        // value: OUTCOME_ABANDONED or OUTCOME_VOID
+  EVENT_VIEW = 18,       // seat: the viewer, value: 1 if plain (see GameProgram.journal_views)
   EVENT_NO_PAUSES = 19,  // the round is in a heat
   EVENT_KIND_END
 } EventKind;

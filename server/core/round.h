@@ -30,7 +30,7 @@ typedef struct {
   int64_t deadline_remaining_ns;
   int64_t raw_ns; // the deadline's clock
   int64_t lag_credit_ns;
-  int64_t ranking_ns; // raw_ns less the credit, cut to a whole microsecond
+  int64_t ranking_ns; // raw_ns less the credit, to the microsecond
 } SeatResult;
 
 // What has changed since round_take_changes was last called.
