@@ -10,6 +10,9 @@ typedef struct {
   int64_t opens_ms, closes_ms; // 0 for no limit
   Recurrence every;
   char timezone[64]; // an IANA name; empty for UTC
+  // `opens` as the host wrote it, which differs from what clocks read at opens_ms if they skipped
+  // it. Later windows open at this time of day. 0 to work it out from opens_ms.
+  int64_t opens_local_ms;
 } Schedule;
 
 typedef struct {
