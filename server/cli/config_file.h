@@ -5,3 +5,7 @@
 
 // `path` NULL gives the demo. An error's message is "FILE:LINE: cause". The caller releases it.
 Config *config_read(const char *path, Failure *failure);
+// The same for a file that has been read already.
+Config *config_parse(const char *path, const char *bytes, size_t length, Failure *failure);
+// Writes every setting that is in effect, in one spelling, with passwords left out.
+void config_write(Buffer *out, Config *config);

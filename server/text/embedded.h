@@ -6,3 +6,5 @@
 // `path` is relative to the source tree, such as "clients/web/index.html".
 // Returns static, NUL-terminated bytes, or NULL.
 const char *embedded_file(const char *path, size_t *length);
+// The path of each file in turn, from 0, and then NULL.
+const char *embedded_path(size_t index);
