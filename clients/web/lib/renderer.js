@@ -7,7 +7,7 @@
  * @property {any} view immutable; members that did not change keep their identity
  * @property {Time} time
  * @property {Clocks} ahead the clocks at which the daemon would read an input sent now
- * @property {(track: Track | number) => number} value
+ * @property {(track: Track | number, clocks?: Clocks) => number} value at `time` by default
  * @property {(data: unknown) => void} input
  * @property {Input[]} pending inputs that the view does not reflect yet
  * @property {boolean} readOnly when watching or replaying
@@ -28,6 +28,12 @@
 
 /** @typedef {(root: HTMLElement, scene: Scene) => Renderer} Mount is called once for each round */
 
-/** @typedef {{mount: Mount, help?: string, stylesheet?: URL}} RendererModule */
+/**
+ * @typedef {object} RendererModule
+ * @property {Mount} mount
+ * @property {string} [help] how to play, shown before the start
+ * @property {URL} [stylesheet] is loaded before `mount`
+ * @property {any} [poster] a view to draw behind the entry form
+ */
 
 export {};

@@ -63,6 +63,12 @@ export class Stage {
     this.#mounted?.renderer.frame?.();
   }
 
+  /** Draws the renderer's sample view, if it has one. */
+  showPoster() {
+    this.close();
+    this.show(this.#module.poster, { simulationSeconds: 0, activeSeconds: 0, wallSeconds: 0 });
+  }
+
   /**
    * Draws a live session until close().
    * @param {Session} session
@@ -147,7 +153,7 @@ function makeScene(source, names, signal) {
     get canPlay() {
       return source.canPlay ?? false;
     },
-    value: (track) => trackValue(track, source.time),
+    value: (track, clocks = source.time) => trackValue(track, clocks),
     input: (data) => void source.input?.(data),
     readOnly: !source.joined,
     seat: source.joined?.seat ?? 0,

@@ -53,6 +53,7 @@ export class Session extends Emitter {
   #token;
   /** Whether this connection has had its `joined` or `watching`. */
   #admitted = false;
+  #lobbyStart = Infinity;
   #ping = { id: 0, sent: 0, more: 0 };
 
   /**
@@ -89,6 +90,12 @@ export class Session extends Emitter {
 
   get roundTripSeconds() {
     return this.#clock.roundTripSeconds;
+  }
+
+  /** The seconds until the lobby starts, if it has a time. */
+  get lobbyStartsIn() {
+    if (!this.lobby || this.#lobbyStart === Infinity) return undefined;
+    return Math.max(0, this.#lobbyStart - localSeconds());
   }
 
   /** The inputs that the view does not reflect yet, oldest first. */
@@ -202,6 +209,7 @@ export class Session extends Emitter {
     standings: (message) => (this.standings = message),
     lobby: (message) => {
       this.lobby = message;
+      this.#lobbyStart = localSeconds() + (message.startsIn ?? Infinity);
       this.#online();
     },
   };

@@ -1,0 +1,146 @@
+// What to draw: the daemon's view, carried forward by the inputs that it has not answered yet.
+// The numbers are those of server/games/gems.c. A wrong guess only changes the picture.
+/** @import { Scene } from '../../lib/renderer.js' */
+/** @import { Input, Track } from '../../../tickd.js' */
+
+const BASKET_SPEED = 500;
+const BASKET_MIN = 45;
+const BASKET_MAX = 755;
+const CATCH_FROM_Y = 422;
+const CATCH_TO_Y = 475;
+const GONE_Y = 530;
+// The daemon's reach is 52. A catch by the very rim is left for it to call.
+const SURE_REACH = 49;
+const BURST_SECONDS = 0.6;
+const BLEND_SECONDS = 0.08;
+// How long past the round trip a predicted catch waits for the daemon to agree.
+const PATIENCE_SECONDS = 0.25;
+
+/**
+ * @typedef {object} World
+ * @property {number} basketX
+ * @property {number} score
+ * @property {number} lives
+ * @property {number} slow from 1 to 0 during a slow moment
+ * @property {number} seconds simulation time
+ * @property {{id: number, x: number, y: number, bad: boolean}[]} objects
+ * @property {{id: number, x: number, progress: number, bad: boolean}[]} bursts
+ */
+
+export class Prediction {
+  #scene;
+  /** @type {Track | number} */
+  #basket;
+  /** @type {Input[]} */
+  #pending = [];
+  /** How far the drawn basket still is from the predicted one, after a correction. */
+  #offset = 0;
+  /** @type {Map<string, number>} the simulation time of each predicted catch, by object */
+  #catches = new Map();
+
+  /** @param {Scene} scene */
+  constructor(scene) {
+    this.#scene = scene;
+    this.#basket = scene.view.basket;
+  }
+
+  /** The direction that the basket has once the pending inputs are read. */
+  get direction() {
+    const { pending, view } = this.#scene;
+    return pending.at(-1)?.data.direction ?? Math.sign(view.basket.rate ?? 0);
+  }
+
+  /** Call after each input and each change of the view. It turns any jump into a glide. */
+  reconcile() {
+    const { view, pending, ahead, readOnly } = this.#scene;
+    if (readOnly) this.#basket = view.basket;
+    if (view.basket === this.#basket && pending === this.#pending) return;
+    const seconds = ahead.simulationSeconds;
+    const before = this.#basketAt(seconds);
+    this.#basket = view.basket;
+    this.#pending = pending;
+    if (!readOnly) this.#offset += before - this.#basketAt(seconds);
+  }
+
+  /** @returns {World} */
+  advance() {
+    this.reconcile();
+    const { view, ahead, time, value } = this.#scene;
+    const seconds = ahead.simulationSeconds;
+    const basketX = this.#basketAt(seconds);
+    this.#offset *= Math.exp(-time.unscaledDt / BLEND_SECONDS);
+    /** @type {World} */
+    const world = {
+      basketX: basketX + this.#offset,
+      score: view.score,
+      lives: view.lives,
+      slow: value(view.slow ?? 0),
+      seconds,
+      objects: [],
+      bursts: [],
+    };
+    for (const id in view.objects) this.#addObject(world, id, basketX);
+    for (const id in view.particles) this.#addBurst(world, id, view.particles[id]);
+    for (const id of this.#catches.keys()) {
+      if (!view.objects[id] && !view.particles[id]) this.#catches.delete(id);
+    }
+    return world;
+  }
+
+  /** @param {number} seconds */
+  #basketAt(seconds) {
+    const until = (/** @type {number} */ index) =>
+      Math.min(this.#pending[index]?.at ?? seconds, seconds);
+    const clocks = { simulationSeconds: until(0), activeSeconds: 0, wallSeconds: 0 };
+    let x = this.#scene.value(this.#basket, clocks);
+    this.#pending.forEach(({ data }, index) => {
+      x += data.direction * BASKET_SPEED * (until(index + 1) - until(index));
+      x = Math.min(Math.max(x, BASKET_MIN), BASKET_MAX);
+    });
+    return x;
+  }
+
+  /**
+   * @param {World} world
+   * @param {string} id
+   * @param {number} basketX
+   */
+  #addObject(world, id, basketX) {
+    const { view, ahead, time, value, canPlay } = this.#scene;
+    const { x, y: fall, bad = false } = view.objects[id];
+    const y = value(fall, ahead);
+    const touches = y > CATCH_FROM_Y && y < CATCH_TO_Y && Math.abs(x - basketX) < SURE_REACH;
+    if (touches && canPlay && !this.#catches.has(id)) this.#catches.set(id, world.seconds);
+
+    const roundTrip = 2 * (world.seconds - time.simulationSeconds);
+    const sinceCatch = world.seconds - (this.#catches.get(id) ?? -Infinity);
+    if (!time.ended && sinceCatch <= roundTrip + PATIENCE_SECONDS * time.scale) {
+      this.#addBurst(world, id, { x, bad, progress: 0 });
+      if (bad) world.lives = Math.max(0, world.lives - 1);
+      else world.score++;
+    } else if (y < GONE_Y) {
+      world.objects.push({ id: Number(id), x, y, bad });
+    }
+  }
+
+  /**
+   * @param {World} world
+   * @param {string} id
+   * @param {{x: number, bad?: boolean, progress: Track | number}} burst
+   */
+  #addBurst(world, id, { x, bad = false, progress: tween }) {
+    const caught = this.#catches.get(id);
+    // A predicted burst keeps its own start when the daemon's arrives.
+    const track = caught === undefined ? tween : burstFrom(caught);
+    const progress = this.#scene.value(track, this.#scene.ahead);
+    if (progress < 1) world.bursts.push({ id: Number(id), x, progress, bad });
+  }
+}
+
+/**
+ * @param {number} at
+ * @returns {Track}
+ */
+function burstFrom(at) {
+  return { $track: 'tween', at, from: 0, to: 1, duration: BURST_SECONDS, easing: 'out' };
+}

@@ -1,0 +1,35 @@
+// A picture and a spoken name for each face.
+
+const FACES = [
+  ['🦊', 'fox'],
+  ['🐳', 'whale'],
+  ['🍉', 'watermelon'],
+  ['🚀', 'rocket'],
+  ['🌵', 'cactus'],
+  ['🐙', 'octopus'],
+  ['🍋', 'lemon'],
+  ['🎸', 'guitar'],
+  ['🐼', 'panda'],
+  ['🍄', 'mushroom'],
+  ['🌈', 'rainbow'],
+  ['🐝', 'bee'],
+  ['🍇', 'grapes'],
+  ['⛵', 'boat'],
+  ['🐸', 'frog'],
+  ['🎈', 'balloon'],
+  ['🔑', 'key'],
+  ['🍕', 'pizza'],
+  ['🐧', 'penguin'],
+  ['🌻', 'sunflower'],
+];
+
+/**
+ * A large board uses each picture again, with a number.
+ * @param {number} face
+ */
+export function faceOf(face) {
+  const [picture, name] = FACES[face % FACES.length];
+  const series = Math.floor(face / FACES.length);
+  if (series === 0) return { picture, name };
+  return { picture: picture + '²³⁴⁵'[series - 1], name: `${name} ${series + 1}` };
+}
