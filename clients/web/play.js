@@ -6,7 +6,7 @@ import { byId, setText } from './lib/dom.js';
 import { reportToHost, reportHeight } from './lib/embedded.js';
 import { openStage } from './lib/stage.js';
 import { Board } from './play/board.js';
-import { readCredentials } from './play/credentials.js';
+import { clearLink, readCredentials } from './play/credentials.js';
 import { entryPanel } from './play/entry.js';
 import { showPanel } from './play/overlay.js';
 import { noticePanel } from './play/panels.js';
@@ -48,17 +48,16 @@ async function main() {
     stage: await openStage(byId('stage'), challenge.game),
     board: new Board(challenge),
     refresh: async () => void Object.assign(page, await loadChallenge()),
-    askForEntry: (problem) => showPanel(entryPanel(page, problem)),
+    askForEntry(problem) {
+      showPanel(entryPanel(page, problem));
+      page.stage.showPoster();
+    },
     start: (lobby) => play(join({ challenge: name, ...credentials, lobby })),
   };
   /** @param {import('../tickd.js').Session} session */
   const play = (session) => {
     reportToHost(session);
-    // An invitation is spent once its lobby has started, and a reload must then rejoin.
-    session.on('joined', () => {
-      query.delete('lobby');
-      history.replaceState(null, '', `${location.pathname}?${query}`.replace(/\?$/, ''));
-    });
+    session.on('joined', clearLink);
     new SessionScreen(page, session, false);
   };
 

@@ -1,0 +1,42 @@
+// The one panel that covers the game: entry, lobby, countdown, pause menu or result.
+import { byId, fill, setText } from '../lib/dom.js';
+
+/** @typedef {{node: HTMLElement, frame?: () => void}} Panel */
+
+const TOAST_MS = 4000;
+
+/** @type {Panel | undefined} */
+let shown;
+/** @type {Element | null} */
+let focusBefore = null;
+let toastTimer = 0;
+
+/** @param {Panel} [panel] none uncovers the game */
+export function showPanel(panel) {
+  const overlay = byId('overlay');
+  if (!shown) focusBefore = document.activeElement;
+  shown = panel;
+  overlay.hidden = !panel;
+  byId('stage').inert = Boolean(panel);
+  fill(overlay, panel?.node);
+  // An embedded page that takes the focus unasked would take it from the page around it.
+  const focus = panel ? overlay.querySelector('[data-focus]') : focusBefore;
+  if (focus instanceof HTMLElement && (parent === window || document.hasFocus())) {
+    focus.focus({ preventScroll: true });
+  }
+  if (panel?.frame) animate(panel);
+}
+
+/** @param {Panel} panel */
+function animate(panel) {
+  if (panel !== shown) return;
+  panel.frame?.();
+  requestAnimationFrame(() => animate(panel));
+}
+
+/** @param {string} text */
+export function toast(text) {
+  setText(byId('toast'), text);
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => setText(byId('toast'), ''), TOAST_MS);
+}
