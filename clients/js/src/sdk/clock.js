@@ -1,10 +1,10 @@
 // The daemon's clocks as seen from here. Only the monotonic clock is read, never the date.
 /** @import { Clock, Readings } from './types.js' */
 
-const SAMPLES_KEPT = 12;
+const ROUND_TRIPS_KEPT = 5;
 // A slower answer has waited somewhere, such as in a frozen tab, and says nothing about the link.
 const LONGEST_ROUND_TRIP_SECONDS = 2;
-// How fast two quartz clocks may part: an old sample counts as that much less exact.
+// How fast two quartz clocks may part: what is known of the origin fades at this rate.
 const DRIFT_PER_SECOND = 1e-4;
 /** @type {string[]} */
 const NO_HOLDERS = [];
@@ -72,21 +72,26 @@ export function extrapolate(clock, elapsedSeconds, into = {}) {
 }
 
 /**
- * Finds the local instant at which the round's wall clock read 0. A message is then placed by its
- * own wall reading, not by its arrival, so one that waited in a frozen tab is as good as any.
+ * Finds the origin: the local instant at which the round's wall clock read 0. The daemon reads its
+ * clock after a ping leaves and before the answer comes, so each message bounds the origin, and the
+ * quickest bound it best. A message is then placed by its own wall reading, not by its arrival:
+ * one that waited in a frozen tab is as good as any.
  */
 export class SyncedClock {
   /** The least of the recent round trips. */
   roundTripSeconds = 0;
+  /** @type {number[]} */
+  #roundTrips = [];
   #clock = STOPPED;
   #origin = 0;
-  #stale = true;
-  /** @type {{origin: number, roundTrip: number, taken: number}[]} */
-  #samples = [];
+  #earliest = -Infinity;
+  #latest = Infinity;
+  #boundedAt = 0;
 
   /** For a new round or connection. The present readings last until the next message. */
   forgetOrigin() {
-    this.#stale = true;
+    this.#earliest = -Infinity;
+    this.#latest = Infinity;
   }
 
   /**
@@ -94,23 +99,23 @@ export class SyncedClock {
    * @param {number} received
    * @param {number} [sent] of the ping that it answers
    */
-  accept(clock, received, sent) {
+  accept(clock, received, sent = -Infinity) {
     this.#clock = clock;
-    if (clock.ended) return;
-    // The daemon read its clock before the message came, and after the ping left.
-    const latest = received - instantOf(clock);
-    const earliest = (sent ?? -Infinity) - instantOf(clock);
-    if (this.#stale || this.#origin > latest) {
-      this.#startOver(latest - this.roundTripSeconds / 2);
-    } else if (this.#origin < earliest) {
-      this.#startOver(earliest);
+    if (received - sent <= LONGEST_ROUND_TRIP_SECONDS) {
+      this.#roundTrips = [...this.#roundTrips.slice(1 - ROUND_TRIPS_KEPT), received - sent];
+      this.roundTripSeconds = Math.min(...this.#roundTrips);
     }
-    if (sent === undefined || received - sent > LONGEST_ROUND_TRIP_SECONDS) return;
-    this.#addSample({
-      origin: (earliest + latest) / 2,
-      roundTrip: received - sent,
-      taken: received,
-    });
+    if (clock.ended) return;
+
+    const drift = (received - this.#boundedAt) * DRIFT_PER_SECOND;
+    const [earliest, latest] = [sent - instantOf(clock), received - instantOf(clock)];
+    // A contradiction means that one clock has jumped, as the local one does when a device sleeps.
+    if (earliest > this.#latest + drift || latest < this.#earliest - drift) this.forgetOrigin();
+    this.#earliest = Math.max(this.#earliest - drift, earliest);
+    this.#latest = Math.min(this.#latest + drift, latest);
+    this.#boundedAt = received;
+    const doubt = Math.min(this.#latest - this.#earliest, this.roundTripSeconds);
+    this.#origin = this.#latest - doubt / 2;
   }
 
   /**
@@ -120,23 +125,6 @@ export class SyncedClock {
   read(local, into) {
     const elapsed = local - this.#origin - instantOf(this.#clock);
     return extrapolate(this.#clock, Math.max(0, elapsed), into);
-  }
-
-  /** @param {number} origin */
-  #startOver(origin) {
-    this.#origin = origin;
-    this.#samples = [];
-    this.#stale = false;
-  }
-
-  /** @param {{origin: number, roundTrip: number, taken: number}} newest */
-  #addSample(newest) {
-    this.#samples = [...this.#samples.slice(1 - SAMPLES_KEPT), newest];
-    const doubt = (/** @type {typeof newest} */ sample) =>
-      sample.roundTrip / 2 + (newest.taken - sample.taken) * DRIFT_PER_SECOND;
-    const best = this.#samples.reduce((a, b) => (doubt(a) < doubt(b) ? a : b));
-    this.#origin = best.origin;
-    this.roundTripSeconds = best.roundTrip;
   }
 }
 
