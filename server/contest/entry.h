@@ -4,6 +4,12 @@
 #include "contest/contest.h"
 #include "proto/messages.h"
 
+// Player ids of different kinds never meet. A ticket's id stands as the host's site gave it, unless
+// it starts with one of these: then it gets TICKET_PLAYER_PREFIX.
+#define GUEST_PLAYER_PREFIX "guest:"
+#define CODE_PLAYER_PREFIX "code:"
+#define TICKET_PLAYER_PREFIX "ticket:"
+
 typedef struct Entry Entry;
 
 typedef struct {

@@ -131,8 +131,8 @@ DurationText duration_format(int64_t duration_ns) {
   char *end = out.text, *limit = out.text + sizeof out.text;
   for (size_t i = 1; i < COUNT_OF(units); i++) {
     const char *space = end > out.text ? " " : "";
-    if (units[i].ns == MILLISECOND_NS && duration_ns)
-      snprintf(end, (size_t)(limit - end), "%s%.9gms", space, (double)duration_ns / 1e6);
+    if (units[i].ns == MILLISECOND_NS && duration_ns % MILLISECOND_NS)
+      snprintf(end, (size_t)(limit - end), "%s%.6fms", space, (double)duration_ns / 1e6);
     else if (duration_ns >= units[i].ns)
       end += snprintf(end, (size_t)(limit - end), "%s%" PRId64 "%s", space,
                       duration_ns / units[i].ns, units[i].names[0]);

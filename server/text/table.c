@@ -164,6 +164,25 @@ static Headings find_headings(Table *table, Wanted wanted) {
   return best;
 }
 
+static bool same_rows(const Table *table, const Row *a, const Row *b) {
+  for (int place = 0; a->filled == b->filled && place < (int)a->filled; place++) {
+    if (strcmp(cell_of(table, a, place), cell_of(table, b, place)) != 0)
+      return false;
+  }
+  return a->filled == b->filled;
+}
+
+// Lists that were pasted together, or printed in pages, have their headings more than once.
+static void drop_repeated_headings(Table *table) {
+  Row *rows = (void *)table->rows.bytes;
+  size_t kept = table->body;
+  for (size_t i = table->body; i < stored_rows(table); i++) {
+    if (!table->body || !same_rows(table, &rows[table->body - 1], &rows[i]))
+      rows[kept++] = rows[i];
+  }
+  table->rows.length = kept * sizeof(Row);
+}
+
 // The first row with text to the right of the headings (or of the first row), or the row count.
 static size_t first_overlong_row(const Table *table) {
   size_t row = 0;
@@ -263,6 +282,7 @@ static bool check_shape(Table *table, Wanted wanted, Failure *failure) {
     return fail_at(table, stored_row(table, table->body - 1)->number, headings.twin,
                    failure->message, failure);
   }
+  drop_repeated_headings(table);
   size_t overlong = first_overlong_row(table);
   if (table->body && overlong < table_row_count(table))
     return table_fail(table, overlong, (int)stored_row(table, table->body + overlong)->filled - 1,

@@ -22,6 +22,15 @@ static UChar32 next_character(const char *text, size_t *offset, size_t length) {
   return character;
 }
 
+bool unicode_is_valid(const char *text) {
+  size_t length = strlen(text);
+  for (size_t offset = 0; offset < length;) {
+    if (next_character(text, &offset, length) < 0)
+      return false;
+  }
+  return true;
+}
+
 bool unicode_check_file(const char *name, const char **bytes, size_t *length, Failure *failure) {
   size_t line = 1;
   for (size_t offset = 0; offset < *length;) {

@@ -5,6 +5,7 @@
 #include "proto/errors.h"
 #include "proto/limits.h"
 
+bool unicode_is_valid(const char *text);
 // Checks that a file is UTF-8 text, and skips its byte-order mark. An error's message is
 // "NAME:LINE: cause", and says how to save the file.
 bool unicode_check_file(const char *name, const char **bytes, size_t *length, Failure *failure);
