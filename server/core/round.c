@@ -156,6 +156,21 @@ RoundStatus round_status(const Round *round) {
   };
 }
 
+RoundStatus round_status_after(RoundStatus status, int64_t elapsed_ns) {
+  Readings before = status.readings;
+  Clock clock = {before, scale_to_millionths(status.scale), .holders = (uint8_t)status.holders};
+  status.readings = clock_read(&clock, before.ns[CLOCK_WALL] + elapsed_ns);
+  if (status.closes_in_ns != NEVER_NS)
+    status.closes_in_ns = max_i64(status.closes_in_ns - elapsed_ns, 0);
+  if (status.pause_remaining_ns != NEVER_NS)
+    status.pause_remaining_ns = max_i64(
+        status.pause_remaining_ns - (status.readings.pause_used_ns - before.pause_used_ns), 0);
+  int64_t spent_ns = status.readings.ns[status.deadline] - before.ns[status.deadline];
+  status.deadline_remaining_ns =
+      max_i64(min_i64(status.deadline_remaining_ns - spent_ns, status.closes_in_ns), 0);
+  return status;
+}
+
 SeatResult round_result(const Round *round, int seat_index) {
   const RoundSeat *seat = &round->seats[seat_index];
   SeatResult result = {seat->outcome, seat->score, seat->final_readings, seat->final_remaining_ns};

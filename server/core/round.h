@@ -61,6 +61,8 @@ const Rules *round_rules(const Round *round);
 int round_seat_count(const Round *round);
 bool round_ended(const Round *round);
 RoundStatus round_status(const Round *round);
+// What a status becomes in `elapsed_ns` if the pace does not change.
+RoundStatus round_status_after(RoundStatus status, int64_t elapsed_ns);
 // For a seat still playing, the outcome is OUTCOME_NONE and the rest is as of now.
 SeatResult round_result(const Round *round, int seat);
 // The highest seq that the seat has sent in this round, or 0.

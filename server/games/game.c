@@ -70,6 +70,13 @@ uint64_t game_random_below(Game *game, uint64_t bound) {
   return random_below(&game->random, bound);
 }
 
+uint32_t game_salt(const Game *game) {
+  // No round draws this far along the stream.
+  Random far = game->random;
+  far.drawn = UINT64_C(1) << 63;
+  return (uint32_t)random_next(&far);
+}
+
 void game_shuffle(Game *game, void *items, size_t count, size_t size) {
   for (; count > 1; count--) {
     char *last = (char *)items + (count - 1) * size;

@@ -39,6 +39,8 @@ void game_set_scale(Game *game, double scale);
 // Chance, from the round's seed. game_random is in [0, 1), game_random_below in [0, bound).
 double game_random(Game *game);
 uint64_t game_random_below(Game *game, uint64_t bound);
+// Secret bits that are fixed for the round, and draw nothing from game_random.
+uint32_t game_salt(const Game *game);
 // Shuffles `count` items of `size` bytes.
 void game_shuffle(Game *game, void *items, size_t count, size_t size);
 
