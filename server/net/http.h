@@ -1,7 +1,7 @@
 // HTTP routes. A route is one table row and one function, which answers now or after a store job.
 #pragma once
 
-#include "contest/hall.h"
+#include "net/site.h"
 #include "proto/json.h"
 
 // Valid until it is answered, even if the peer has gone. Every request must be answered once.
@@ -17,6 +17,7 @@ typedef struct {
 // Each table ends with a row of zeroes.
 extern const Route public_routes[], board_routes[], host_routes[];
 
+const Site *request_site(const Request *request);
 Hall *request_hall(const Request *request);
 // What the path's `index`th wildcard matched.
 const char *request_segment(const Request *request, int index);
@@ -30,11 +31,20 @@ bool request_is_admin(const Request *request);
 // Adds a header to the answer. Both texts are copied.
 void request_add_header(Request *request, const char *name, const char *value);
 
+// Runs `work` on a thread that runs no rounds, and then `done` on the request's thread.
+void request_work(Request *request, void (*work)(void *context), void (*done)(void *context),
+                  void *context);
+
 // These take over `body`.
 void respond(Request *request, int status, const char *content_type, Buffer *body);
 void respond_json(Request *request, Buffer *body);
 // {"error": {"code", "message"}}, with the code's status.
 void respond_failure(Request *request, const Failure *failure);
+
+// A file compiled into the binary, such as "clients/web/host.html", or else 404.
+void respond_embedded(Request *request, const char *path);
+// To `location`, which is relative, with the request's query.
+void respond_redirect(Request *request, const char *location);
 
 // A long answer in constant memory. `more` is called whenever the peer can take another part, and
 // answers with one stream_part, now or later. `gone` says that the peer has left: end it then.

@@ -1,0 +1,19 @@
+// IP addresses as values. IPv4 is held in its IPv6-mapped form, so that one comparison serves both.
+#pragma once
+
+#include <netinet/in.h>
+#include <stdbool.h>
+
+typedef struct in6_addr Address;
+typedef struct {
+  char text[INET6_ADDRSTRLEN];
+} AddressText;
+
+bool address_parse(const char *text, Address *address);
+// A Unix socket counts as 127.0.0.1.
+Address address_of_socket(const struct sockaddr_storage *socket_address);
+AddressText address_format(Address address);
+bool address_is_loopback(Address address);
+bool address_is_any(Address address);
+// `range` is an address, with or without "/BITS". One that cannot be read holds nothing.
+bool address_in_range(Address address, const char *range);
