@@ -44,13 +44,16 @@ export class Prediction {
     this.#basket = scene.view.basket;
   }
 
-  /** The direction that the basket has once the pending inputs are read. */
-  get direction() {
-    const { pending, view } = this.#scene;
-    return pending.at(-1)?.data.direction ?? Math.sign(view.basket.rate ?? 0);
+  /** @param {number} direction is sent unless the basket has it once the pending inputs are read */
+  steer(direction) {
+    const { pending, view, canPlay } = this.#scene;
+    const present = pending.at(-1)?.data.direction ?? Math.sign(view.basket.rate ?? 0);
+    if (!canPlay || direction === present) return;
+    this.#scene.input({ direction });
+    this.reconcile();
   }
 
-  /** Call after each input and each change of the view. It turns any jump into a glide. */
+  /** Call on each change of the view. It turns any jump of the basket into a glide. */
   reconcile() {
     const { view, pending, ahead, readOnly } = this.#scene;
     if (readOnly) this.#basket = view.basket;
@@ -64,11 +67,11 @@ export class Prediction {
 
   /** @returns {World} */
   advance() {
-    this.reconcile();
     const { view, ahead, time, value } = this.#scene;
+    this.#offset *= Math.exp(-time.unscaledDt / BLEND_SECONDS);
+    this.reconcile();
     const seconds = ahead.simulationSeconds;
     const basketX = this.#basketAt(seconds);
-    this.#offset *= Math.exp(-time.unscaledDt / BLEND_SECONDS);
     /** @type {World} */
     const world = {
       basketX: basketX + this.#offset,

@@ -19,9 +19,7 @@ export function steer(surface, pads, scene, prediction) {
   function send() {
     const direction = [...held.values()].at(-1) ?? 0;
     pads.forEach((pad, index) => pad.classList.toggle('held', direction === 2 * index - 1));
-    if (!scene.canPlay || direction === prediction.direction) return;
-    scene.input({ direction });
-    prediction.reconcile();
+    prediction.steer(direction);
   }
 
   /** @type {Hold} */
