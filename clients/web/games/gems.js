@@ -6,7 +6,7 @@ import { Prediction } from './gems/prediction.js';
 import { steer } from './gems/steering.js';
 
 export const help =
-  'Catch the gems and dodge the mines. Steer with ← → or A D, or hold either side of the field.';
+  'Steer with ← → or A D, or hold either side of the field. A red mine costs a life.';
 export const stylesheet = new URL('gems.css', import.meta.url);
 
 export const poster = {

@@ -13,6 +13,8 @@ export class Painter {
   #pen;
   /** Canvas pixels for each field unit. */
   #zoom = 1;
+  /** @type {World | undefined} */
+  #drawn;
   #wantedWidth = FIELD.width;
   #sprites = drawSprites(1);
   #calm = matchMedia('(prefers-reduced-motion: reduce)');
@@ -34,6 +36,7 @@ export class Painter {
   /** @param {World} world */
   draw(world) {
     this.#fit();
+    if (this.#isDrawn(world)) return;
     const pen = this.#pen;
     pen.resetTransform();
     pen.drawImage(this.#sprites.landscape, 0, 0);
@@ -47,12 +50,20 @@ export class Painter {
     this.#tint('#7aa2ff', 0.2 * world.slow);
   }
 
+  /** @param {World} world a paused or finished one stands still, and need not drain a battery */
+  #isDrawn(world) {
+    const before = this.#drawn;
+    this.#drawn = world;
+    return world.seconds === before?.seconds && JSON.stringify(world) === JSON.stringify(before);
+  }
+
   // Resizing clears the canvas, so it waits for a frame.
   #fit() {
     const width = Math.round(this.#wantedWidth);
     if (width === this.#canvas.width || width < 8) return;
     this.#zoom = width / FIELD.width;
     this.#sprites = drawSprites(this.#zoom);
+    this.#drawn = undefined;
     this.#canvas.width = width;
     this.#canvas.height = this.#sprites.landscape.height;
   }

@@ -9,7 +9,7 @@ export function mountPlayers(scene) {
   const seats = Array.from(scene.view.players, (_, seat) => {
     const pairs = el('span', { class: 'muted' });
     const bank = el('b', { class: 'numeric', role: 'timer', 'aria-label': 'Time bank' });
-    const name = el('bdi', {}, isMine(seat) ? `${nameOf(seat)} (you)` : nameOf(seat));
+    const name = el('bdi', {}, nameOf(seat));
     return { pairs, bank, node: el('li', {}, name, bank, pairs) };
   });
   const turn = el('p', { class: 'memory-turn' });
@@ -23,7 +23,8 @@ export function mountPlayers(scene) {
       seats.forEach(({ node, pairs }, seat) => {
         const player = view.players[seat];
         node.ariaCurrent = String(seat === view.turn);
-        setText(pairs, plural(player.pairs, 'pair') + (player.out ? ', out of time' : ''));
+        const note = player.out ? ', out of time' : isMine(seat) ? ' (you)' : '';
+        setText(pairs, plural(player.pairs, 'pair') + note);
       });
       const whose = isMine(view.turn) ? 'Your turn' : `${nameOf(view.turn)}’s turn`;
       if (view.turn !== before.turn || !turn.textContent) scene.announce(whose);
