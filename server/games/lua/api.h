@@ -1,4 +1,4 @@
-// The `tickd` table: games/game.h for scripts. bundled/tickd.d.lua declares it for editors.
+// The `tickd` table: games/game.h for scripts. bundled/starter/tickd.d.lua.in declares it.
 #pragma once
 
 #include <lua.h>
