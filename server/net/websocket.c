@@ -286,7 +286,7 @@ static void check_pulse(Socket *socket, int64_t now_ns) {
   if (socket->silent_checks == SILENT_CHECKS_TO_DROP)
     drop(socket);
   else if (socket->silent_checks++ == SILENT_CHECKS_TO_PING)
-    send_frame(socket, OPCODE_PING, "", 0);
+    send_frame(socket, OPCODE_PING, "?", 1); // libwebsockets does not report an empty pong
 }
 
 bool sockets_tend(Sockets *sockets, int64_t now_ns) {
