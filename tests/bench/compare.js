@@ -1,0 +1,150 @@
+// tickd beside its peers: one client, one workload.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { WORKLOAD, endless, residentMib } from './rig.js';
+import { atLeast, atMost, cost, figure, markdown, number } from './rows.js';
+
+// The workload's rounds never end, so a few short ones beside them show how late deadlines are.
+export const PROBE_CONFIG = '[challenge probe]\ngame = memory\nduration = 500ms\n';
+export const HOLDS = {
+  probe: 'probe',
+  probes: 25,
+  max: ['input.p99=25ms', 'deadline.p99=5ms', 'dropped.max=0'],
+};
+const STEADY_STATES = { min: 'state_rate=19', max: 'gap.p99=75ms' };
+
+const SERVERS = {
+  tickd: { label: 'tickd', sends: 'changes', holds: HOLDS, searchFrom: 3000 },
+  plain: { label: 'tickd, `plain`', sends: '20 states/s', holds: HOLDS, searchFrom: 1500 },
+  ws: { label: 'bare `ws`', sends: '20 states/s', holds: STEADY_STATES, searchFrom: 1000 },
+  'ws-changes': { label: 'bare `ws`, `changes`', sends: 'changes', searchFrom: 2000 },
+  colyseus: { label: 'Colyseus', sends: '20 patches/s', holds: STEADY_STATES, searchFrom: 200 },
+};
+
+const findings = Object.fromEntries(Object.keys(SERVERS).map((name) => [name, {}]));
+
+// Gives undefined for a peer when there are none.
+function withServer(rig, name, use) {
+  if (name !== 'tickd' && name !== 'plain') return rig.options.peers && rig.withPeer(name, use);
+  return rig.withTickd({ config: endless('bench') + PROBE_CONFIG }, use);
+}
+
+const workload = (name) => ({ ...WORKLOAD, ...(name === 'plain' && { plain: true }) });
+
+function steady(rig, name, sessions) {
+  return rig.once(`${name} ${sessions}`, () =>
+    withServer(rig, name, async (server) => {
+      const report = await rig.load(server, { ...workload(name), sessions });
+      return (findings[name][sessions] = report);
+    }),
+  );
+}
+
+function idle(rig, name) {
+  return withServer(rig, name, async (server) => {
+    await sleep(1000);
+    return Object.assign(findings[name], { ready: server.readyMs, idle: residentMib(server.pid) });
+  });
+}
+
+async function search(rig, name) {
+  const { holds, searchFrom } = SERVERS[name];
+  const flags = { ...workload(name), ...holds, search: true, 'up-to': 19000, warmup: 3 };
+  Object.assign(flags, rig.options.quick ? { step: 25, duration: 3 } : { step: 10, duration: 6 });
+  for (let sessions = searchFrom; sessions >= searchFrom / 4; sessions /= 2) {
+    const report = await withServer(rig, name, (server) =>
+      rig.load(server, { ...flags, sessions }),
+    );
+    if (!report) return NaN;
+    if (!report.passed) continue;
+    findings[name].held = number(report.sessions) + (report.tester_limit ? ' †' : '');
+    return report.sessions;
+  }
+  findings[name].held = `under ${searchFrom / 4}`;
+  return NaN;
+}
+
+export const capacity = (rig, name) => rig.once(`${name} capacity`, () => search(rig, name));
+
+async function cheaper(rig, peer, name, sessions, factor) {
+  const own = cost(await steady(rig, name, sessions));
+  const ratio = cost(await steady(rig, peer, sessions)) / own;
+  const whose = `${SERVERS[peer].label} over ${SERVERS[name].label}`;
+  return atLeast(`CPU at ${number(sessions)} sessions, ${whose}`, ratio, factor, '×');
+}
+
+export const comparisons = {
+  cpu: async (rig) => [
+    await cheaper(rig, 'ws', 'tickd', 1500, 2.5),
+    await cheaper(rig, 'ws-changes', 'tickd', 1500, 2),
+  ],
+  plain: async (rig) => [await cheaper(rig, 'ws', 'plain', 1500, 1.5)],
+  async colyseus(rig) {
+    const cpu = await cheaper(rig, 'colyseus', 'tickd', 350, 7);
+    const theirs = (await steady(rig, 'colyseus', 350))?.figures.byte_rate;
+    const ratio = cost(await steady(rig, 'tickd', 350), 'byte_rate') / theirs;
+    return [cpu, atMost('Bytes down, tickd over Colyseus', ratio, 1, '×')];
+  },
+  async idle(rig) {
+    for (const name of ['ws', 'ws-changes', 'colyseus']) await idle(rig, name);
+    const own = await idle(rig, 'tickd');
+    const again = await withServer(rig, 'tickd', (daemon) =>
+      daemon.restart().then(() => daemon.readyMs),
+    );
+    return [
+      atMost('Idle memory', own.idle, 20, ' MiB'),
+      atMost('Time to ready, first start', own.ready, 50, ' ms'),
+      atMost('Time to ready, later starts', again, 50, ' ms'),
+    ];
+  },
+  async memory(rig) {
+    const kib = cost(await steady(rig, 'tickd', 1500), 'server_kib');
+    return [atMost('Memory per session at 1,500', kib, 6, ' KiB')];
+  },
+  async capacity(rig) {
+    const own = await capacity(rig, 'tickd');
+    return [
+      atLeast('Sessions held', own, 6000),
+      atLeast('Sessions held, tickd over bare `ws`', own / (await capacity(rig, 'ws')), 3, '×'),
+      atLeast(
+        'Sessions held, tickd over Colyseus',
+        own / (await capacity(rig, 'colyseus')),
+        15,
+        '×',
+      ),
+    ];
+  },
+  async 'capacity-others'(rig) {
+    const ratio = (await capacity(rig, 'tickd')) / (await capacity(rig, 'ws-changes'));
+    await capacity(rig, 'plain');
+    return [figure('Sessions held, tickd over bare `ws`, `changes`', ratio, '×')];
+  },
+};
+
+/** What has been measured of each server; '' if nothing. */
+export function serverTable() {
+  const cpu = (report) =>
+    report ? number(report.figures.server_cpu_us) + (cost(report) ? '' : ' ‡') : '-';
+  const measured = Object.entries(findings).filter(([, found]) => Object.keys(found).length);
+  const rows = measured.map(([name, found]) => {
+    const { figures = {} } = found[1500] ?? found[350] ?? {};
+    const { label, sends } = SERVERS[name];
+    const rest = [
+      figures.state_rate,
+      figures.byte_rate,
+      figures.server_kib,
+      found.idle,
+      found.ready,
+    ];
+    return [
+      label,
+      sends,
+      cpu(found[350]),
+      cpu(found[1500]),
+      ...rest.map(number),
+      found.held ?? '-',
+    ];
+  });
+  const headings = ['server', 'sends', 'CPU µs at 350', 'CPU µs at 1,500', 'messages/s', 'bytes/s'];
+  headings.push('KiB per session', 'idle MiB', 'ready ms', 'sessions held');
+  return rows.length ? markdown(headings, rows) : '';
+}
