@@ -8,6 +8,7 @@ import { once } from 'node:events';
  *   report        a promise of the report, with the exit `status`
  *   phase(name)   a promise that the run has spent a second in that phase
  *   interrupt()   ends the run early, with a report
+ *   pid
  */
 export function startTester(command, url, flags) {
   const args = Object.entries({ ...flags, json: '-' }).flatMap(([name, values]) =>
@@ -33,5 +34,5 @@ export function startTester(command, url, flags) {
       look();
       report.then(({ verdict }) => fail(new Error(`No "${name}" phase. ${verdict}`)), fail);
     });
-  return { report, phase, interrupt: () => child.kill('SIGINT') };
+  return { report, phase, pid: child.pid, interrupt: () => child.kill('SIGINT') };
 }
