@@ -19,14 +19,23 @@ enum {
   MEMORY_CEILING_BYTES = 3 * LIMIT_SCRIPT_MEMORY_BYTES,
 };
 
+// A last resort for work that no count sees, such as comparing long strings. Unlike the counts it
+// depends on the machine, so it allows several times what counted work takes.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SLOWNESS 20
+#else
+#define SLOWNESS 1
+#endif
+#define CPU_GRACE_NS (SLOWNESS * 20 * MILLISECOND_NS)
+#define CPU_PER_WORK_NS (SLOWNESS * 10)
 // One hiccup of the machine must not void a round, so no one reading counts for more.
-#define CPU_SLICE_CAP_NS (10 * MILLISECOND_NS)
+#define CPU_SLICE_CAP_NS (CPU_GRACE_NS / 2)
 
 static const char too_much_memory[] = "the script needs more than 8 MiB of memory";
 static const char too_long_string[] = "a string is longer than 256 KiB";
 static const char too_much_work[] = "one call does too much work; is there an endless loop?";
 static const char too_much_backlog[] = "the script does too much work for each second of play";
-static const char too_slow[] = "one call takes too much processor time";
+static const char too_slow[] = "the script takes too much processor time";
 
 Budget *budget_of(lua_State *lua) {
   return *(Budget **)lua_getextraspace(lua);
@@ -52,12 +61,12 @@ static int64_t read_ns(clockid_t clock) {
 // The processor's clock is a system call, so it is read only when the free, coarse one has moved.
 static void check_cpu(Budget *budget) {
   int64_t glance_ns = read_ns(CLOCK_MONOTONIC_COARSE);
-  if (budget->glance_ns && glance_ns != budget->glance_ns) {
+  if (glance_ns != budget->glance_ns) {
     int64_t cpu_ns = read_ns(CLOCK_THREAD_CPUTIME_ID);
     if (budget->cpu_read_ns)
       budget->cpu_used_ns += min_i64(cpu_ns - budget->cpu_read_ns, CPU_SLICE_CAP_NS);
     budget->cpu_read_ns = cpu_ns;
-    if (budget->cpu_used_ns > LIMIT_SCRIPT_CPU_MS_PER_CALL * MILLISECOND_NS)
+    if (budget->cpu_used_ns > CPU_GRACE_NS + CPU_PER_WORK_NS * (budget->backlog + budget->work))
       note_breach(budget, too_slow);
   }
   budget->glance_ns = glance_ns;
@@ -167,6 +176,7 @@ static void drain(Budget *budget, int64_t wall_ns) {
     return;
   budget->backlog =
       max_i64(0, budget->backlog - elapsed_ns / (SECOND_NS / LIMIT_SCRIPT_WORK_PER_SECOND));
+  budget->cpu_used_ns = max_i64(0, budget->cpu_used_ns - elapsed_ns * SLOWNESS / 4);
   budget->drained_at_ns = wall_ns;
 }
 
@@ -180,7 +190,11 @@ void budget_begin(Budget *budget, int64_t wall_ns, bool owed) {
   budget->work = WORK_PER_CALL;
   budget->work_limit =
       min_i64(LIMIT_SCRIPT_WORK_PER_CALL, LIMIT_SCRIPT_WORK_BACKLOG - (owed ? budget->backlog : 0));
-  budget->glance_ns = budget->cpu_read_ns = budget->cpu_used_ns = 0;
+  // Calls that follow each other without a break hold the loop as one long call would.
+  int64_t glance_ns = read_ns(CLOCK_MONOTONIC_COARSE);
+  if (glance_ns != budget->glance_ns || !owed)
+    budget->cpu_read_ns = budget->cpu_used_ns = 0;
+  budget->glance_ns = glance_ns;
   budget->metering = true;
   set_stride(budget, usual_stride(budget));
 }
@@ -189,6 +203,7 @@ void budget_end(Budget *budget, bool owed) {
   budget->metering = false;
   check_memory(budget);
   check_work(budget);
+  check_cpu(budget);
   if (owed)
     budget->backlog += budget->work;
 }

@@ -15,8 +15,6 @@ enum {
   LIMIT_SCRIPT_WORK_PER_CALL = 1000 * 1000,
   LIMIT_SCRIPT_WORK_PER_SECOND = 4 * 1000 * 1000, // of the round's wall clock
   LIMIT_SCRIPT_WORK_BACKLOG = 2 * 1000 * 1000,    // how far a round may run ahead of that rate
-  // For what no count sees, such as comparing long strings.
-  LIMIT_SCRIPT_CPU_MS_PER_CALL = 25,
 };
 
 // Prices, in units of work.

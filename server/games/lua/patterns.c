@@ -88,12 +88,19 @@ static int push_no_match(lua_State *lua) {
   return 1;
 }
 
+static bool is_literal(const Matcher *matcher) {
+  const char *at = matcher->pattern;
+  while (at < matcher->pattern_end && (!*at || !strchr("^$*+?.([%-", *at)))
+    at++;
+  budget_charge(matcher->lua, at - matcher->pattern);
+  return at == matcher->pattern_end;
+}
+
 int pattern_find(lua_State *lua) {
   Matcher matcher;
   begin(&matcher, lua, TEXT, PATTERN);
   lua_Integer offset = start_offset(&matcher);
-  size_t length = lua_rawlen(lua, PATTERN);
-  bool plain = lua_toboolean(lua, 4) || strcspn(matcher.pattern, "^$*+?.([%-") == length;
+  bool plain = lua_toboolean(lua, 4) || is_literal(&matcher);
   Span match = plain ? search_plain(&matcher, offset)
                      : search(&matcher, offset, take_anchor(&matcher), NULL);
   if (!match.start)
