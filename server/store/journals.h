@@ -10,7 +10,8 @@ void journal_batch_add(Buffer *batch, int64_t round_number, size_t offset, const
                        size_t length);
 // Writing the same bytes twice does no harm.
 bool journals_write(Sql *sql, const Buffer *batch);
-// Sorts a node's batches into chunks now, which makes loading many of its journals fast.
+// Sorts a node's batches into chunks now, which makes loading many of its journals fast. The store
+// does this for its own node every few seconds, and nodes_claim_dead for the node it claims.
 bool journals_settle(Sql *sql, int64_t node);
 // Appends the round's whole journal, settled or not, to `journal`. If a piece is missing or fails
 // its checksum, or the journal was erased, `whole` is false.

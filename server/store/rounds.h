@@ -11,7 +11,8 @@ typedef struct {
   int64_t simulation_ns, active_ns, wall_ns, dropped_ns, outage_ns, deadline_remaining_ns;
   int64_t raw_ns, lag_credit_ns, ranking_ns;
   char *details; // JSON for the host, or NULL
-  int64_t rank;  // of the player on the board now; 0 if not on it. Set by the store
+  int64_t
+      rank; // of the player on the board now; 0 if not on it, or if it is frozen. Set by the store
 } AttemptResult;
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
   int64_t first_seq; // the seat's seq when the round began
   int64_t extra_ns;  // the player's extra time
   AttemptResult result;
+  bool name_hidden; // by the host: show the name to nobody else. Set by the store
 } AttemptRow;
 
 // Owns its strings and attempts: see round_row_free.
@@ -32,16 +34,20 @@ typedef struct {
   uint8_t rules_hash[32], seed[32];
   bool ranked;
   bool secret;       // its seed or questions are shared with other players
+  bool guests;       // entry is open, so the round falls under the budget (budget.h)
+  bool webhook;      // its results go to the outbox
   int64_t origin_ns; // the owning node's monotonic clock at the round's start
   int64_t started_ms, finished_ms;
   int seat_count;
   AttemptRow *attempts;
 } RoundRow;
 
+#define STORE_FULL_MESSAGE "The server's storage budget is used up, so it takes no new guests."
+
 void round_row_free(RoundRow *row);
 
 typedef struct {
-  enum { START_OK, START_NO_ATTEMPTS_LEFT, START_ALREADY_RUNNING } kind;
+  enum { START_OK, START_NO_ATTEMPTS_LEFT, START_ALREADY_RUNNING, START_STORE_FULL } kind;
   int seat;           // whose fault it is
   Id running_session; // START_ALREADY_RUNNING: where that player plays,
   int running_seat;   // and in which seat
@@ -58,6 +64,7 @@ bool rounds_start(Sql *sql, RoundRow *row, const Buffer *rules_json, int attempt
                   StartVerdict *verdict);
 // Stores each attempt's result, updates the board, queues webhooks and sets each `rank`. Void
 // attempts are given back. Running it again only sets the ranks.
+// A start that was reported as failed may have taken effect: finish it as void, with number 0.
 bool rounds_finish(Sql *sql, RoundRow *row);
 
 // These leave row->number 0 if there is none.

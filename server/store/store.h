@@ -16,7 +16,9 @@ typedef enum {
   STORE_READ,
   // Survives power loss once done. Fails, with the cause, if the database cannot take it.
   STORE_WRITE,
-  // Survives kill -9 once done. Never fails: it is kept and run again until it commits.
+  // Survives kill -9 once done. It is kept and run again until it commits, and fails only after
+  // store_give_up or once the node is fenced. One that fails by a fault of its own is set aside,
+  // so that the jobs behind it can go on.
   STORE_JOURNAL,
   // Survives power loss once done, and is kept like STORE_JOURNAL.
   STORE_RESULT,
@@ -35,12 +37,19 @@ typedef struct StoreJob {
   Failure failure; // ERROR_NONE, or ERROR_STORAGE with the cause
 } StoreJob;
 
+#define DEFAULT_STORE_BUDGET_BYTES (INT64_C(10) << 30)
+
 typedef struct {
   const char *state_dir; // made if missing
-  const char *url;       // postgresql://..., or NULL for SQLite in state_dir
+  // postgresql://..., or NULL for SQLite in state_dir. With NULL, a subcommand opens whichever
+  // database the folder's daemon last used.
+  const char *url;
   const SystemClock *clock;
-  bool daemon; // takes the folder's lock, and is a node that owns rounds
-  bool manual; // starts no thread: the caller runs store_work
+  bool daemon;                      // takes the folder's lock, and is a node that owns rounds
+  bool manual;                      // starts no thread: the caller runs store_work
+  bool existing;                    // refuses a folder that has no database yet
+  int64_t budget_bytes;             // see budget.h; 0 for DEFAULT_STORE_BUDGET_BYTES
+  const char *node_name, *node_url; // how other nodes know and reach this one; may be NULL
 } StoreOptions;
 
 // Creates or migrates the schema. A damaged or newer database is refused untouched.
@@ -57,3 +66,23 @@ bool store_healthy(Store *store, Failure *failure);
 void store_give_up(Store *store);
 // No job may be waiting or under way.
 void store_close(Store *store);
+
+// Whether other nodes may use the same database.
+bool store_is_shared(const Store *store);
+// This node's id; 0 unless it is a daemon.
+int64_t store_node(const Store *store);
+// Whether another node has claimed this one (nodes.h). Cheap, and from any thread.
+bool store_fenced(Store *store);
+
+// Faults, for tests and the simulator. Statements and commits count as operations.
+typedef struct {
+  int64_t after;     // this many operations work,
+  int64_t count;     // and then this many fail as on a broken disk
+  bool commits_only; // count and fail nothing but commits
+  bool commit_lands; // a failing commit takes effect all the same
+} StoreFault;
+
+// For a manual store. Replaces the fault set before, and returns how many of its failures remained.
+int64_t store_inject(Store *store, StoreFault fault);
+// Frees a manual store as a crash would. Each waiting job goes to `drop`, and not to `done`.
+void store_crash(Store *store, void (*drop)(StoreJob *job));

@@ -1,0 +1,54 @@
+#include "store/codes.h"
+
+#include <sodium.h>
+
+#include "store/sql.h"
+
+typedef struct {
+  uint8_t bytes[crypto_hash_sha256_BYTES];
+} CodeHash;
+
+static CodeHash hash_code(const char *challenge, const char *code) {
+  crypto_hash_sha256_state state;
+  crypto_hash_sha256_init(&state);
+  crypto_hash_sha256_update(&state, (const uint8_t *)challenge, strlen(challenge) + 1);
+  crypto_hash_sha256_update(&state, (const uint8_t *)code, strlen(code));
+  CodeHash hash;
+  crypto_hash_sha256_final(&state, hash.bytes);
+  return hash;
+}
+
+bool codes_add(Sql *sql, const char *challenge, const char *code, const CodeHolder *holder) {
+  CodeHash hash = hash_code(challenge, code);
+  SQL_RUN(sql,
+          "INSERT INTO codes VALUES ($1, $2, $3, $4, $5) ON CONFLICT (challenge, hash)"
+          " DO UPDATE SET player = $3, name = $4, extra_ns = $5",
+          TEXT(challenge), BYTES(hash.bytes, sizeof hash.bytes), TEXT(holder->player),
+          TEXT(holder->name), INT(holder->extra_ns));
+  return sql_ok(sql);
+}
+
+bool codes_find(Sql *sql, const char *challenge, const char *code, CodeHolder *holder) {
+  CodeHash hash = hash_code(challenge, code);
+  SqlRows *rows =
+      SQL_QUERY(sql, "SELECT player, name, extra_ns FROM codes WHERE challenge = $1 AND hash = $2",
+                TEXT(challenge), BYTES(hash.bytes, sizeof hash.bytes));
+  *holder = (CodeHolder){0};
+  if (sql_next(rows)) {
+    sql_copy_text(rows, 0, holder->player, sizeof holder->player);
+    sql_copy_text(rows, 1, holder->name, sizeof holder->name);
+    holder->extra_ns = sql_integer(rows, 2);
+  }
+  return sql_ok(sql);
+}
+
+bool codes_revoke(Sql *sql, const char *challenge, const char *player) {
+  SQL_RUN(sql, "DELETE FROM codes WHERE player = $2 AND challenge = $1", TEXT(challenge),
+          TEXT(player));
+  return sql_ok(sql);
+}
+
+bool codes_count(Sql *sql, const char *challenge, int64_t *count) {
+  *count = SQL_INTEGER(sql, "SELECT COUNT(*) FROM codes WHERE challenge = $1", TEXT(challenge));
+  return sql_ok(sql);
+}

@@ -1,0 +1,128 @@
+#include "store/settle.h"
+
+#include <stdlib.h>
+
+#include "proto/memory.h"
+#include "store/batches.h"
+#include "store/journals.h"
+#include "store/schema.h"
+
+enum { MOST_BYTES_READ = 16 << 20, STEP_BYTES = 512 << 10, CHUNK_OVERHEAD_BYTES = 48 };
+
+// A stable radix sort, so that each round's pieces stay in the order written.
+static void sort_by_round(Buffer *buffer) {
+  size_t count = buffer->length / sizeof(Piece);
+  Piece *pieces = (Piece *)buffer->bytes, *spare = memory_resize(NULL, buffer->length);
+  uint64_t differing = 0;
+  for (size_t i = 0; i < count; i++)
+    differing |= (uint64_t)(pieces[i].round ^ pieces[0].round);
+  for (int shift = 0; shift < 64 && differing >> shift; shift += 8) {
+    size_t starts[257] = {0};
+    for (size_t i = 0; i < count; i++)
+      starts[(pieces[i].round >> shift & 0xff) + 1]++;
+    for (int digit = 0; digit < 256; digit++)
+      starts[digit + 1] += starts[digit];
+    for (size_t i = 0; i < count; i++)
+      spare[starts[pieces[i].round >> shift & 0xff]++] = pieces[i];
+    Piece *sorted = spare;
+    spare = pieces;
+    pieces = sorted;
+  }
+  free(spare);
+  *buffer = (Buffer){(char *)pieces, buffer->length, buffer->length};
+}
+
+static void read_batches(Settlement *settlement, Sql *sql, int64_t node) {
+  SqlRows *rows = SQL_QUERY(
+      sql, "SELECT id, checksum, pieces FROM batches WHERE id >= $1 AND id < $2 ORDER BY id",
+      INT(batch_first_id(node)), INT(batch_first_id(node + 1)));
+  size_t total = 0;
+  while (total < MOST_BYTES_READ && sql_next(rows)) {
+    settlement->last_batch = sql_integer(rows, 0);
+    SqlValue batch = sql_value(rows, 2);
+    if (journal_checksum(batch.bytes, batch.length) != sql_integer(rows, 1)) {
+      // There is no telling whose inputs it held.
+      SQL_RUN(
+          sql,
+          "UPDATE rounds SET journal = $3 WHERE running = 1 AND node = $1 AND first_batch <= $2",
+          INT(node), INT(settlement->last_batch), INT(JOURNAL_DAMAGED));
+      continue;
+    }
+    total += batch.length;
+    batch.bytes = memory_copy(batch.bytes, batch.length);
+    buffer_add(&settlement->batches, &batch.bytes, sizeof batch.bytes);
+    for (Piece piece; batch_next(&batch, &piece);)
+      buffer_add(&settlement->pieces, &piece, sizeof piece);
+  }
+  settlement->cut_short = total >= MOST_BYTES_READ;
+  sort_by_round(&settlement->pieces);
+}
+
+static void write_chunks(Settlement *settlement, Sql *sql) {
+  const Piece *pieces = (const Piece *)settlement->pieces.bytes;
+  size_t count = settlement->pieces.length / sizeof *pieces, next = settlement->next, written = 0;
+  Buffer chunk = {0};
+  while (next < count && written < STEP_BYTES) {
+    const Piece *first = &pieces[next];
+    chunk.length = 0;
+    while (next < count && pieces[next].round == first->round &&
+           pieces[next].offset >= first->offset &&
+           piece_append(&pieces[next], first->offset, &chunk))
+      next++;
+    SQL_RUN(sql,
+            "INSERT INTO chunks SELECT number, $2, $3, $4 FROM rounds"
+            " WHERE number = $1 AND journal = 0 ON CONFLICT (round, start)"
+            " DO UPDATE SET checksum = excluded.checksum, bytes = excluded.bytes"
+            " WHERE length(excluded.bytes) > length(chunks.bytes)",
+            INT(first->round), INT(first->offset), INT(journal_checksum(chunk.bytes, chunk.length)),
+            BYTES(chunk.bytes, chunk.length));
+    written += chunk.length + CHUNK_OVERHEAD_BYTES;
+  }
+  buffer_free(&chunk);
+  settlement->next = next;
+  SQL_RUN(sql, "UPDATE counters SET bytes = bytes + $1", INT(written));
+}
+
+bool settlement_step(Settlement *settlement, Sql *sql, int64_t node) {
+  if (!settlement->read) {
+    read_batches(settlement, sql, node);
+    settlement->read = true;
+    return settlement->last_batch && sql_ok(sql);
+  }
+  if (settlement->next * sizeof(Piece) < settlement->pieces.length) {
+    write_chunks(settlement, sql);
+    return sql_ok(sql);
+  }
+  SQL_RUN(sql, "DELETE FROM batches WHERE id >= $1 AND id <= $2", INT(batch_first_id(node)),
+          INT(settlement->last_batch));
+  bool more = settlement->cut_short;
+  settlement_free(settlement);
+  return more && sql_ok(sql);
+}
+
+void settlement_free(Settlement *settlement) {
+  char **batches = (char **)settlement->batches.bytes;
+  for (size_t i = 0; i < settlement->batches.length / sizeof *batches; i++)
+    free(batches[i]);
+  buffer_free(&settlement->batches);
+  buffer_free(&settlement->pieces);
+  *settlement = (Settlement){0};
+}
+
+bool journals_settle(Sql *sql, int64_t node) {
+  sql_lock(sql);
+  Settlement settlement = {0};
+  while (settlement_step(&settlement, sql, node)) {
+  }
+  settlement_free(&settlement);
+  return sql_ok(sql);
+}
+
+void chunks_erase(Sql *sql, int64_t round) {
+  SQL_RUN(sql, "UPDATE rounds SET journal = $2 WHERE number = $1", INT(round), INT(JOURNAL_ERASED));
+  SQL_RUN(sql,
+          "UPDATE counters SET bytes = bytes -"
+          " (SELECT COALESCE(SUM(length(chunks.bytes) + $2), 0) FROM chunks WHERE round = $1)",
+          INT(round), INT(CHUNK_OVERHEAD_BYTES));
+  SQL_RUN(sql, "DELETE FROM chunks WHERE round = $1", INT(round));
+}

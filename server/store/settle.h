@@ -1,0 +1,21 @@
+// Sorts a node's batches into a chunk for each round, a step at a time. Chunks are written before
+// their batches go and may overlap, so it can be broken off after any step.
+#pragma once
+
+#include "store/sql.h"
+
+// Starts as `(Settlement){0}`.
+typedef struct {
+  Buffer batches; // pointers to copies of those read
+  Buffer pieces;  // Piece values, sorted
+  size_t next;    // the first piece that is not yet in a chunk
+  int64_t last_batch;
+  bool read, cut_short;
+} Settlement;
+
+// Returns whether another step should follow. If a step's transaction fails, start afresh.
+bool settlement_step(Settlement *settlement, Sql *sql, int64_t node);
+void settlement_free(Settlement *settlement);
+
+// Deletes a round's chunks, and keeps it from getting more.
+void chunks_erase(Sql *sql, int64_t round);
