@@ -16,6 +16,9 @@ cJSON *json_parse(const char *text, size_t length, Failure *failure);
 const char *json_get_text(const cJSON *object, const char *key);
 double json_get_number(const cJSON *object, const char *key);
 
+// Applies a JSON Merge Patch (RFC 7386). Takes over `target`, which may be NULL, and returns it.
+cJSON *json_merge_patch(cJSON *target, const cJSON *patch);
+
 // Writers append one value, with a comma if it needs one. `key` is NULL outside objects.
 // A new document starts on an empty buffer or after a newline.
 void json_open_object(Buffer *out, const char *key);

@@ -70,3 +70,20 @@ const char *json_get_text(const cJSON *object, const char *key) {
 double json_get_number(const cJSON *object, const char *key) {
   return cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(object, key));
 }
+
+cJSON *json_merge_patch(cJSON *target, const cJSON *patch) {
+  if (!cJSON_IsObject(patch) || !cJSON_IsObject(target)) {
+    cJSON_Delete(target);
+    if (!cJSON_IsObject(patch))
+      return cJSON_Duplicate(patch, true);
+    target = cJSON_CreateObject();
+  }
+  for (const cJSON *member = patch->child; member; member = member->next) {
+    cJSON *old = cJSON_DetachItemFromObjectCaseSensitive(target, member->string);
+    if (cJSON_IsNull(member))
+      cJSON_Delete(old);
+    else
+      cJSON_AddItemToObject(target, member->string, json_merge_patch(old, member));
+  }
+  return target;
+}

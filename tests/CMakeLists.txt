@@ -13,3 +13,8 @@ foreach(source ${unit_tests})
 endforeach()
 
 add_test(NAME includes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-includes ${CMAKE_SOURCE_DIR})
+
+file(GLOB sim_sources CONFIGURE_DEPENDS sim/*.c)
+add_executable(sim ${sim_sources})
+target_link_libraries(sim cli)
+add_test(NAME sim COMMAND sim 10000)

@@ -1,3 +1,123 @@
-#include "cli/commands.h"
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
-const Command serve_commands[] = {{0}};
+#include "base/log.h"
+#include "cli/commands.h"
+#include "cli/config_file.h"
+#include "games/catalog.h"
+#include "net/server.h"
+
+#define DEFAULT_LISTEN "127.0.0.1:7400"
+enum { MAX_WORKERS = 256, SPARE_DESCRIPTORS = 4096 };
+
+typedef struct {
+  Config *config;
+  const char *state_dir;
+  long workers;
+  Buffer token_path, address_path;
+  bool first_start;
+  ServerOptions server;
+} Serve;
+
+static const char *choose(const char *flag, const char *setting, const char *fallback) {
+  return flag ? flag : setting ? setting : fallback;
+}
+
+// Each worker's libwebsockets takes 16 bytes for every descriptor that the limit allows, so it is
+// set to what the sessions and their spectators can use and not to the most there is.
+static void set_descriptor_limit(int max_sessions) {
+  struct rlimit limit;
+  getrlimit(RLIMIT_NOFILE, &limit);
+  rlim_t wanted = (rlim_t)max_sessions + max_sessions / 4 + LIMIT_HEAT_SIZE + SPARE_DESCRIPTORS;
+  limit.rlim_cur = wanted < limit.rlim_max ? wanted : limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+// `tickd ctl` finds the daemon by this file.
+static void write_address(const char *path, const char *url) {
+  FILE *file = fopen(path, "we");
+  if (!file || (fprintf(file, "%s\n", url) < 0) | fclose(file))
+    LOG(LOG_LEVEL_WARNING, "address_not_written", "path", path, "cause", strerror(errno));
+}
+
+static void on_ready(void *context, const char *url) {
+  Serve *serve = context;
+  const Listener *listener = serve->server.listener;
+  write_address(buffer_text(&serve->address_path), url);
+  Address bound = listener_address(listener);
+  printf("tickd is ready: %s/", url);
+  if (address_is_any(bound))
+    printf(" (listening on %s, every interface)", address_format(bound).text);
+  if (serve->first_start)
+    printf("\nThe host's console is %s/host, and its token is in %s", url,
+           buffer_text(&serve->token_path));
+  putchar('\n');
+  fflush(stdout);
+}
+
+static bool run_contest(Serve *serve, Failure *failure) {
+  serve->first_start = access(buffer_text(&serve->token_path), F_OK) != 0;
+  StoreOptions options = {serve->state_dir, serve->config->server.store, &real_clock,
+                          .daemon = true};
+  Store *store = store_open(&options, failure);
+  Contest *contest = store ? contest_new(store, serve->config, game_catalog, &real_clock,
+                                         (int)serve->workers, failure)
+                           : NULL;
+  serve->server.contest = contest;
+  bool served = contest && server_run(&serve->server, failure);
+  if (contest) {
+    unlink(buffer_text(&serve->address_path));
+    contest_free(contest);
+  } else {
+    listener_close(serve->server.listener);
+  }
+  if (store)
+    store_close(store);
+  return served;
+}
+
+static bool run_configured(Serve *serve, const Arguments *arguments, Failure *failure) {
+  const ServerSettings *settings = &serve->config->server;
+  serve->workers =
+      settings->workers ? settings->workers : min_i64(uv_available_parallelism(), MAX_WORKERS);
+  if (!flag_whole(arguments, "workers", 1, MAX_WORKERS, &serve->workers, failure))
+    return false;
+  if (settings->tls_certificate) {
+    serve->server.tls = tls_new();
+    if (!tls_load(serve->server.tls, settings->tls_certificate, settings->tls_key, failure))
+      return false;
+  }
+  serve->state_dir = choose(flag_text(arguments, "state"), settings->state_dir, DEFAULT_STATE_DIR);
+  buffer_printf(&serve->token_path, "%s/admin-token", serve->state_dir);
+  buffer_printf(&serve->address_path, "%s/address", serve->state_dir);
+  set_descriptor_limit(settings->max_sessions);
+  // Listening comes first, so that players who arrive during recovery wait and are not refused.
+  serve->server.listener = listener_open(
+      choose(flag_text(arguments, "listen"), settings->listen, DEFAULT_LISTEN), failure);
+  return serve->server.listener && run_contest(serve, failure);
+}
+
+static bool run_serve(const Arguments *arguments, Failure *failure) {
+  server_hold_signals();
+  Serve serve = {.config = config_read(flag_text(arguments, "config"), failure),
+                 .server = {.read_config = config_read, .ready = on_ready, .context = &serve}};
+  bool served = serve.config && run_configured(&serve, arguments, failure);
+  tls_free(serve.server.tls);
+  buffer_free(&serve.token_path);
+  buffer_free(&serve.address_path);
+  config_release(serve.config);
+  return served;
+}
+
+const Command serve_commands[] = {
+    {"serve", NULL, "Runs the daemon. SIGHUP reloads the config; SIGTERM stops it.", run_serve,
+     .flags = {{"config", "FILE", "the challenges to serve (default: the demo)"},
+               {"listen", "HOST:PORT", "where to listen (default: " DEFAULT_LISTEN ")"},
+               {"state", "DIR",
+                "where results and secrets are kept (default: " DEFAULT_STATE_DIR ")"},
+               {"workers", "N", "threads that run rounds (default: one for each core)"}}},
+    {0},
+};

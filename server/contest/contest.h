@@ -19,8 +19,8 @@ typedef struct Contest {
   struct ContestState *state;
 } Contest;
 
-// Retains `config`. Takes over the rounds that an earlier run left: each hall replays its share in
-// its first hall_tick.
+// Retains `config`. Takes over the rounds that an earlier run left: each hall replays its share as
+// it begins to tick.
 Contest *contest_new(Store *store, Config *config, GameCatalog catalog, const SystemClock *clock,
                      int hall_count, Failure *failure);
 // Once contest_idle, and before store_close.

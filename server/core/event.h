@@ -36,3 +36,11 @@ typedef struct {
   const cJSON *data;
   View *view; // where EVENT_VIEW writes
 } Event;
+
+// What it means that the loop has not turned for `gap_ns`. The caller sets at_ns.
+static inline Event gap_event(int64_t gap_ns) {
+  if (gap_ns > STALL_LIMIT_NS)
+    return (Event){EVENT_OUTAGE, .value = gap_ns};
+  return gap_ns > GAP_CAP_NS ? (Event){EVENT_STALL, .value = gap_ns - GAP_CAP_NS}
+                             : (Event){EVENT_TICK};
+}

@@ -1,0 +1,35 @@
+// A timing wheel with a slot for each millisecond: setting and clearing an alarm cost the same
+// however many there are. Alarms name an instant, so being late once delays nothing after it.
+#pragma once
+
+#include <stdbool.h>
+
+#include "proto/units.h"
+
+// Embedded in whatever it wakes. Zero it and set `ring`.
+typedef struct Alarm {
+  struct Alarm *next, **link;
+  int64_t at_ns;
+  void (*ring)(struct Alarm *alarm);
+  uint16_t slot;
+  bool urgent;
+} Alarm;
+
+enum { ALARM_SLOTS = 4096 };
+
+// Zero it.
+typedef struct {
+  int64_t cursor_ms; // the slot being rung
+  Alarm *ringing, *slots[ALARM_SLOTS];
+  uint32_t urgent_counts[ALARM_SLOTS];
+} Alarms;
+
+// Replaces the alarm's earlier setting. One in the past rings within a millisecond.
+void alarm_set(Alarms *alarms, Alarm *alarm, int64_t at_ns, bool urgent);
+// Sets it, unless it is set for sooner.
+void alarm_set_by(Alarms *alarms, Alarm *alarm, int64_t at_ns);
+void alarm_clear(Alarms *alarms, Alarm *alarm);
+// Clears and returns an alarm that is due, or NULL.
+Alarm *alarms_take(Alarms *alarms, int64_t now_ns);
+// The first instant, up to `limit_ns`, at which an alarm (or an urgent one) may be due.
+int64_t alarms_next_ns(const Alarms *alarms, int64_t limit_ns, bool urgent_only);

@@ -1,0 +1,147 @@
+#include <sodium.h>
+#include <stdlib.h>
+
+#include "contest/heat.h"
+#include "contest/journal_writer.h"
+#include "contest/lobby.h"
+#include "contest/orders.h"
+#include "contest/session.h"
+#include "proto/memory.h"
+
+// While rounds run, the loop turns at least this often, so that a longer gap is a real stall.
+#define BUSY_TURN_NS (10 * MILLISECOND_NS)
+#define IDLE_TURN_NS SECOND_NS
+// Sockets are polled again after this much work on alarms.
+#define TICK_BUDGET_NS (3 * MILLISECOND_NS)
+
+// Alarms ring this late only when the worker has no time to spare. With few rounds, lateness comes
+// from the machine, and turning players away would not help.
+#define OVERLOAD_LATENESS_NS (10 * MILLISECOND_NS)
+enum { OVERLOAD_MIN_ROUNDS = 500, LATENESS_MEMORY_TURNS = 32 };
+
+Hall *hall_new(Contest *contest, int index) {
+  Hall *hall = memory_zeroed(sizeof *hall);
+  hall->contest = contest;
+  hall->index = index;
+  hall->mailbox = mailbox_new();
+  hall->journal_writer = journal_writer_new(hall);
+  hall->now_ns = hall->turn_ns = hall->figures.ticked_ns = contest->clock->monotonic_ns();
+  hall->alarms.cursor_ms = hall->now_ns / MILLISECOND_NS - 1;
+  return hall;
+}
+
+void hall_free(Hall *hall) {
+  sessions_stop(hall);
+  id_map_free(&hall->sessions);
+  id_map_free(&hall->heats);
+  id_map_free(&hall->lobbies);
+  id_map_free(&hall->lobby_players);
+  journal_writer_free(hall->journal_writer);
+  mailbox_free(hall->mailbox);
+  view_free(&hall->view);
+  buffer_free(&hall->patch);
+  buffer_free(&hall->text);
+  buffer_free(&hall->record);
+  free(hall);
+}
+
+Contest *hall_contest(const Hall *hall) {
+  return hall->contest;
+}
+
+Mailbox *hall_mailbox(Hall *hall) {
+  return hall->mailbox;
+}
+
+const Figures *hall_figures(const Hall *hall) {
+  return &hall->figures;
+}
+
+Hall *hall_of(const Contest *contest, Id id) {
+  return contest->halls[id % contest->hall_count];
+}
+
+Id hall_new_id(const Hall *hall) {
+  uint64_t bits;
+  randombytes_buf(&bits, sizeof bits);
+  Id halls = hall->contest->hall_count;
+  return (1 + (Id)(bits % (uint64_t)(INT64_MAX / halls - 1))) * halls + hall->index;
+}
+
+const Buffer *hall_encode(Hall *hall, const Message *message) {
+  hall->text.length = 0;
+  message_write(&hall->text, message);
+  return &hall->text;
+}
+
+bool hall_has_room(Hall *hall, const Config *config, Failure *failure) {
+  if (hall->contest->state->sessions >= config->server.max_sessions)
+    failure_set(failure, ERROR_BUSY, "The server is full. Try again in a moment.");
+  else if (hall->figures.running_rounds >= OVERLOAD_MIN_ROUNDS &&
+           hall->lateness_ns > OVERLOAD_LATENESS_NS)
+    failure_set(failure, ERROR_BUSY, "The server is busy. Try again in a moment.");
+  else
+    return true;
+  failure->retry_after_seconds = 1 + randombytes_uniform(2000) / 1000.0;
+  figure_add(&hall->figures.busy_total, 1);
+  return false;
+}
+
+void hall_look_at_clock(Hall *hall) {
+  hall->now_ns = hall->contest->clock->monotonic_ns();
+  int64_t gap_ns = hall->now_ns - hall->turn_ns;
+  if (gap_ns > GAP_CAP_NS && hall->figures.running_rounds > 0) {
+    figure_add(&hall->figures.stalls_total, 1);
+    histogram_add(&hall->figures.loop_gap_seconds, gap_ns);
+    sessions_cross_gap(hall, gap_ns);
+  }
+  if (gap_ns > GAP_CAP_NS)
+    hall->turn_ns = hall->now_ns;
+  if (hall->orders)
+    orders_carry_out(hall);
+}
+
+static void ring_alarms(Hall *hall) {
+  int64_t behind_ns = hall->now_ns - alarms_next_ns(&hall->alarms, hall->now_ns, false);
+  // One stall says little about the load.
+  behind_ns = min_i64(behind_ns, GAP_CAP_NS);
+  hall->lateness_ns += (behind_ns - hall->lateness_ns) / LATENESS_MEMORY_TURNS;
+
+  int64_t until_ns = hall->now_ns + TICK_BUDGET_NS;
+  Alarm *alarm;
+  while (hall->now_ns < until_ns && (alarm = alarms_take(&hall->alarms, hall->now_ns))) {
+    alarm->ring(alarm);
+    hall_look_at_clock(hall);
+  }
+}
+
+int64_t hall_tick(Hall *hall) {
+  hall_look_at_clock(hall);
+  if (hall->figures.running_rounds > 0)
+    histogram_add(&hall->figures.loop_gap_seconds, hall->now_ns - hall->turn_ns);
+  hall->turn_ns = hall->now_ns;
+  atomic_store_explicit(&hall->figures.ticked_ns, hall->now_ns, memory_order_relaxed);
+  mailbox_drain(hall->mailbox);
+  if (hall->stopped)
+    return hall->now_ns + BUSY_TURN_NS;
+  ring_alarms(hall);
+  bool busy = hall->figures.running_rounds > 0 || hall->orders;
+  return alarms_next_ns(&hall->alarms, hall->now_ns + (busy ? BUSY_TURN_NS : IDLE_TURN_NS), false);
+}
+
+int64_t hall_next_urgent_ns(const Hall *hall, int64_t within_ns) {
+  return alarms_next_ns(&hall->alarms, hall->now_ns + within_ns, true);
+}
+
+void hall_stop(Hall *hall) {
+  if (hall->stopped)
+    return;
+  hall_look_at_clock(hall);
+  journal_writer_flush(hall->journal_writer);
+  hall->stopped = true;
+  orders_carry_out(hall);
+  sessions_stop(hall);
+  lobbies_stop(hall);
+  heats_stop(hall);
+  hall->contest->state->halls_running--;
+}

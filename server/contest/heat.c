@@ -1,0 +1,325 @@
+#include "contest/heat.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "contest/crowd.h"
+#include "contest/reports.h"
+#include "proto/memory.h"
+
+#define STANDINGS_PERIOD_NS SECOND_NS
+enum { TOP_PLACES = 10 };
+
+typedef struct {
+  Id session;
+  int64_t score, ranking_ns;
+  Outcome outcome; // once it is stored
+  char name[LIMIT_NAME_BYTES + 1];
+} Report;
+
+typedef struct {
+  Report report;
+  int64_t rank;
+  bool stale; // it has not been sent its entry as it is
+} Runner;
+
+typedef struct {
+  StoreJob job; // loads it
+  Hall *hall;
+  Id id;
+  Alarm alarm;
+  bool loading, changed, final;
+  Buffer rows;
+  char challenge[LIMIT_CHALLENGE_NAME_BYTES + 1];
+  IdMap by_session;
+  Runner **runners; // by rank
+  size_t count, cursor;
+  int64_t ranked_ns, announced_ns;
+  Buffer top;
+  Crowd watchers;
+} Heat;
+
+static Runner *add_runner(Heat *heat, Id session) {
+  Runner *runner = memory_zeroed(sizeof *runner);
+  heat->runners = memory_resize(heat->runners, (heat->count + 1) * sizeof(Runner *));
+  heat->runners[heat->count++] = runner;
+  id_map_put(&heat->by_session, session, runner);
+  return runner;
+}
+
+static Report report_of(const RoundRow *row, bool finished) {
+  Report report = {row->session};
+  snprintf(report.name, sizeof report.name, "%s", row->attempts[0].name);
+  if (finished) {
+    const AttemptResult *result = &row->attempts[0].result;
+    report.score = result->score;
+    report.ranking_ns = result->ranking_ns;
+    report.outcome = outcome_named(result->outcome);
+  }
+  return report;
+}
+
+// Higher score, then less time; whoever still plays will have taken longer than those who are done.
+static int compare_places(const Report *a, const Report *b) {
+  if ((a->outcome == OUTCOME_VOID) != (b->outcome == OUTCOME_VOID))
+    return a->outcome == OUTCOME_VOID ? 1 : -1;
+  if (a->score != b->score)
+    return a->score < b->score ? 1 : -1;
+  int64_t a_ns = a->outcome ? a->ranking_ns : NEVER_NS,
+          b_ns = b->outcome ? b->ranking_ns : NEVER_NS;
+  return (a_ns > b_ns) - (a_ns < b_ns);
+}
+
+static int compare_runners(const void *left, const void *right) {
+  const Report *a = &(*(Runner *const *)left)->report, *b = &(*(Runner *const *)right)->report;
+  int order = compare_places(a, b);
+  return order ? order : (a->session > b->session) - (a->session < b->session);
+}
+
+static void write_entry(Buffer *out, const Runner *runner) {
+  json_open_object(out, NULL);
+  json_integer(out, "rank", runner->rank);
+  json_text(out, "name", runner->report.name);
+  json_integer(out, "score", runner->report.score);
+  json_text(out, "session", id_format(runner->report.session).text);
+  if (runner->report.outcome) {
+    json_seconds(out, "seconds", runner->report.ranking_ns);
+    json_text(out, "outcome", outcome_name(runner->report.outcome));
+  }
+  json_close_object(out);
+}
+
+static const Buffer *encode_standings(Heat *heat, const Runner *runner) {
+  Buffer *you = &heat->hall->patch;
+  you->length = 0;
+  if (runner)
+    write_entry(you, runner);
+  return hall_encode(heat->hall,
+                     &(Message){.type = MESSAGE_STANDINGS,
+                                .heat = heat->id,
+                                .players = (int64_t)heat->count,
+                                .entries = {.text = heat->top.bytes, heat->top.length},
+                                .you = {.text = runner ? you->bytes : NULL, you->length},
+                                .final = heat->final});
+}
+
+// Returns whether there is news for everyone.
+static bool rank_runners(Heat *heat) {
+  qsort(heat->runners, heat->count, sizeof(Runner *), compare_runners);
+  Buffer top = {0};
+  bool final = true;
+  json_open_array(&top, NULL);
+  for (size_t i = 0; i < heat->count; i++) {
+    Runner *runner = heat->runners[i];
+    bool tied = i > 0 && compare_places(&heat->runners[i - 1]->report, &runner->report) == 0;
+    int64_t rank = tied ? heat->runners[i - 1]->rank : (int64_t)i + 1;
+    runner->stale |= rank != runner->rank;
+    runner->rank = rank;
+    final &= runner->report.outcome != OUTCOME_NONE;
+    if (i < TOP_PLACES)
+      write_entry(&top, runner);
+  }
+  json_close_array(&top);
+  bool news = final != heat->final || top.length != heat->top.length ||
+              memcmp(top.bytes, heat->top.bytes, top.length) != 0;
+  buffer_free(&heat->top);
+  heat->top = top;
+  heat->final = final;
+  for (size_t i = 0; i < heat->count; i++)
+    heat->runners[i]->stale |= news;
+  return news;
+}
+
+static void pass_to_player(Hall *hall, const Errand *errand) {
+  const Session *session = id_map_get(&hall->sessions, errand->target);
+  if (session && session->seats[0].client)
+    deliver(hall, session->seats[0].client, errand->value ? DELIVER_ALWAYS : DELIVER_ANSWER,
+            &(Buffer){(char *)errand->bytes, errand->length});
+}
+
+static void send_slice(Heat *heat) {
+  for (int sent = 0; heat->cursor < heat->count && sent < CROWD_SLICE; heat->cursor++) {
+    Runner *runner = heat->runners[heat->cursor];
+    if (!runner->stale)
+      continue;
+    const Buffer *text = encode_standings(heat, runner);
+    errand_send(heat->hall, hall_of(heat->hall->contest, runner->report.session),
+                &(Errand){pass_to_player, NULL, runner->report.session, .value = heat->final,
+                          .bytes = text->bytes, .length = text->length});
+    runner->stale = false;
+    sent++;
+  }
+}
+
+static void forget_rows(Heat *heat) {
+  for (size_t i = 0; i < heat->rows.length / sizeof(RoundRow); i++)
+    round_row_free((RoundRow *)heat->rows.bytes + i);
+  buffer_free(&heat->rows);
+}
+
+static void heat_free(Heat *heat) {
+  id_map_remove(&heat->hall->heats, heat->id);
+  alarm_clear(&heat->hall->alarms, &heat->alarm);
+  crowd_free(&heat->watchers);
+  for (size_t i = 0; i < heat->count; i++)
+    free(heat->runners[i]);
+  free(heat->runners);
+  id_map_free(&heat->by_session);
+  buffer_free(&heat->top);
+  free(heat);
+}
+
+static void ring(Alarm *alarm) {
+  Heat *heat = CONTAINER_OF(alarm, Heat, alarm);
+  Hall *hall = heat->hall;
+  if (heat->loading)
+    return;
+  bool news = false;
+  if (heat->cursor == heat->count && heat->changed &&
+      hall->now_ns >= heat->ranked_ns + STANDINGS_PERIOD_NS) {
+    news = rank_runners(heat);
+    heat->changed = false;
+    heat->ranked_ns = hall->now_ns;
+    heat->cursor = 0;
+  }
+  if (news || hall->now_ns >= heat->announced_ns + HEARTBEAT_NS) {
+    crowd_broadcast(&heat->watchers, DELIVER_NEWS, encode_standings(heat, NULL));
+    heat->announced_ns = hall->now_ns;
+  }
+  send_slice(heat);
+  if (heat->cursor < heat->count)
+    alarm_set_by(&hall->alarms, alarm, hall->now_ns + 2 * MILLISECOND_NS);
+  else if (heat->changed)
+    alarm_set_by(&hall->alarms, alarm, heat->ranked_ns + STANDINGS_PERIOD_NS);
+  else if (heat->final && heat->watchers.count == 0)
+    heat_free(heat);
+  else
+    alarm_set_by(&hall->alarms, alarm, heat->announced_ns + HEARTBEAT_NS);
+}
+
+static void note_change(Heat *heat) {
+  heat->changed = true;
+  alarm_set_by(&heat->hall->alarms, &heat->alarm, heat->ranked_ns + STANDINGS_PERIOD_NS);
+}
+
+static const Buffer *encode_watching(Heat *heat) {
+  Config *config = contest_config(heat->hall->contest);
+  const Challenge *challenge = config_find(config, heat->challenge);
+  GameName game = challenge ? game_name(challenge->rules) : (GameName){""};
+  config_release(config);
+  return hall_encode(heat->hall, &(Message){.type = MESSAGE_WATCHING,
+                                            .challenge = heat->challenge,
+                                            .game = game.text,
+                                            .heat = heat->id});
+}
+
+static bool load_rows(StoreJob *job, Sql *sql) {
+  Heat *heat = (Heat *)job;
+  forget_rows(heat);
+  return rounds_load_heat(sql, heat->id, &heat->rows);
+}
+
+static void take_rows(Heat *heat) {
+  const RoundRow *rows = (const RoundRow *)heat->rows.bytes;
+  for (size_t i = 0; i < heat->rows.length / sizeof(RoundRow); i++) {
+    snprintf(heat->challenge, sizeof heat->challenge, "%s", rows[i].challenge);
+    if (!id_map_get(&heat->by_session, rows[i].session))
+      add_runner(heat, rows[i].session)->report = report_of(&rows[i], true);
+  }
+  forget_rows(heat);
+}
+
+static void finish_loading(StoreJob *job) {
+  Heat *heat = (Heat *)job;
+  Hall *hall = heat->hall;
+  take_rows(heat);
+  // Standings without every runner would be wrong; the next report or watcher tries again.
+  if (job->failure.code || heat->count == 0 || hall->stopped) {
+    Failure failure = {ERROR_NOT_FOUND, .message = "There is no such heat."};
+    if (job->failure.code)
+      explain_storage(&job->failure, &failure);
+    crowd_turn_away(&heat->watchers, &failure);
+    heat_free(heat);
+    return;
+  }
+  heat->loading = false;
+  heat->cursor = heat->count;
+  crowd_broadcast(&heat->watchers, DELIVER_ALWAYS, encode_watching(heat));
+  note_change(heat);
+}
+
+static Heat *find_or_load(Hall *hall, Id id) {
+  Heat *heat = id_map_get(&hall->heats, id);
+  if (heat)
+    return heat;
+  heat = memory_zeroed(sizeof *heat);
+  *heat = (Heat){{.mode = STORE_READ, .run = load_rows, .done = finish_loading},
+                 hall,
+                 id,
+                 {.ring = ring},
+                 .loading = true};
+  crowd_init(&heat->watchers, hall);
+  id_map_put(&hall->heats, id, heat);
+  contest_submit(hall, &heat->job);
+  return heat;
+}
+
+static void on_report(Hall *hall, const Errand *errand) {
+  const Report *report = errand->bytes;
+  Heat *heat = find_or_load(hall, errand->target);
+  Runner *runner = id_map_get(&heat->by_session, report->session);
+  if (!runner)
+    runner = add_runner(heat, report->session);
+  runner->report = *report;
+  runner->stale = true;
+  note_change(heat);
+}
+
+void heat_report(const Session *session) {
+  if (!session->row.heat)
+    return;
+  bool finished = session->phase == PHASE_FINISHED;
+  Report report = report_of(&session->row, finished);
+  if (!finished)
+    report.score = round_result(session->round, 0).score;
+  errand_send(
+      session->hall, hall_of(session->hall->contest, session->row.heat),
+      &(Errand){on_report, NULL, session->row.heat, .bytes = &report, .length = sizeof report});
+}
+
+static void on_watcher_left(Hall *hall, const Errand *errand) {
+  Heat *heat = id_map_get(&hall->heats, errand->target);
+  if (heat)
+    crowd_remove(&heat->watchers, errand->client);
+}
+
+static void on_watcher_caught_up(Hall *hall, const Errand *errand) {
+  Heat *heat = id_map_get(&hall->heats, errand->target);
+  if (heat && heat->top.length)
+    deliver(hall, errand->client, DELIVER_NEWS, encode_standings(heat, NULL));
+}
+
+static const Role watcher_role = {on_watcher_left, on_watcher_caught_up, .watching = true};
+
+static void on_watch(Hall *hall, const Errand *errand) {
+  Heat *heat = find_or_load(hall, errand->target);
+  client_place(hall, errand->client, &watcher_role, heat->id, 0);
+  crowd_add(&heat->watchers, errand->client);
+  if (!heat->loading)
+    deliver(hall, errand->client, DELIVER_ALWAYS, encode_watching(heat));
+  on_watcher_caught_up(hall, errand);
+}
+
+void heat_watch(Hall *from, Client *client, Id heat) {
+  errand_send(from, hall_of(from->contest, heat), &(Errand){on_watch, client, heat});
+}
+
+static void stop(void *value, void *context) {
+  (void)context;
+  if (!((Heat *)value)->loading)
+    heat_free(value);
+}
+
+void heats_stop(Hall *hall) {
+  id_map_each(&hall->heats, stop, NULL);
+}

@@ -1,0 +1,8 @@
+// Taking over the running rounds of a node that has stopped: an earlier run of this daemon, or
+// another machine.
+#pragma once
+
+#include "contest/contest.h"
+
+// Before any hall ticks.
+bool recover_at_start(Contest *contest, Failure *failure);

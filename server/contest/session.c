@@ -1,0 +1,251 @@
+#include "contest/session.h"
+
+#include <stdlib.h>
+
+#include "contest/audience.h"
+#include "contest/heat.h"
+#include "core/replay.h"
+#include "proto/memory.h"
+
+// After a stall, every session has a new clock to send. All at once, that would be another stall.
+#define SPREAD_PER_SESSION_NS INT64_C(40000)
+
+static void wake(Session *session);
+
+static void visit(Alarm *alarm) {
+  Session *session = CONTAINER_OF(alarm, Session, alarm);
+  wake(session);
+  session_apply(session, (Event){EVENT_TICK});
+  session_update(session, false);
+}
+
+Session *session_new(Hall *hall, Id id, int seat_count) {
+  Session *session = memory_zeroed(sizeof *session + (size_t)seat_count * sizeof(Seat));
+  *session = (Session){{.ring = visit}, hall, id, PHASE_STARTING, .seat_count = seat_count};
+  for (int seat = 0; seat < seat_count; seat++)
+    session->seats[seat].notice_ns = NEVER_NS;
+  id_map_put(&hall->sessions, id, session);
+  figure_add(&hall->figures.sessions, 1);
+  hall->contest->state->sessions++;
+  return session;
+}
+
+static void session_free(Session *session) {
+  Hall *hall = session->hall;
+  session_set_phase(session, PHASE_FINISHED);
+  id_map_remove(&hall->sessions, session->id);
+  figure_add(&hall->figures.sessions, -1);
+  hall->contest->state->sessions--;
+  alarm_clear(&hall->alarms, &session->alarm);
+  audience_free(session->audience);
+  for (int seat = 0; seat < session->seat_count; seat++) {
+    client_release(session->seats[seat].client);
+    buffer_free(&session->seats[seat].shown);
+  }
+  round_free(session->round);
+  round_row_free(&session->row);
+  rules_release(session->rules);
+  buffer_free(&session->dormant_journal);
+  free(session);
+}
+
+bool session_is_running(const Session *session) {
+  return session->phase == PHASE_COUNTDOWN || session->phase == PHASE_PLAYING;
+}
+
+void session_set_phase(Session *session, Phase phase) {
+  bool was_running = session_is_running(session);
+  session->phase = phase;
+  figure_add(&session->hall->figures.running_rounds, session_is_running(session) - was_running);
+  if (session_is_running(session))
+    journal_writer_wake(session->hall->journal_writer);
+}
+
+Session *session_restore(Hall *hall, StoredRound *stored) {
+  Session *session = session_new(hall, stored->row.session, stored->row.seat_count);
+  session->row = stored->row;
+  session->rules = stored->rules;
+  session->dormant_journal = stored->journal;
+  session->phase = stored->replayable ? PHASE_DORMANT : PHASE_FINISHED;
+  for (int i = 0; i < session->seat_count; i++)
+    session->seats[i].seq = session->seats[i].stored = session->row.attempts[i].first_seq;
+  *stored = (StoredRound){0};
+  session_update_by(session, hall->now_ns);
+  return session;
+}
+
+static void wake(Session *session) {
+  if (session->phase != PHASE_DORMANT)
+    return;
+  session->round = round_new(session->rules, session->row.seed, session->seat_count);
+  session->journal_length = session->dormant_journal.length;
+  bool intact = replay_all(session->round, session->dormant_journal.bytes, session->journal_length);
+  buffer_free(&session->dormant_journal);
+  for (int i = 0; i < session->seat_count; i++) {
+    Seat *seat = &session->seats[i];
+    seat->seq = seat->stored = max_i64(seat->seq, round_seq(session->round, i));
+  }
+  if (session->row.attempts[0].result.outcome[0]) {
+    session->phase = PHASE_FINISHED;
+    return;
+  }
+  figure_add(&session->hall->figures.rounds_recovered_total, 1);
+  session_set_phase(session, PHASE_PLAYING);
+  if (!intact)
+    session_apply(session, (Event){EVENT_END, .value = OUTCOME_VOID});
+  heat_report(session);
+}
+
+Session *session_find(Hall *hall, Id id) {
+  Session *session = id_map_get(&hall->sessions, id);
+  if (session)
+    wake(session);
+  return session;
+}
+
+static void hand_over_records(Session *session) {
+  Buffer *records = &session->hall->record;
+  if (!records->length)
+    return;
+  journal_writer_add(session->hall->journal_writer, session->row.number, session->journal_length,
+                     records);
+  session->journal_length += records->length;
+  records->length = 0;
+}
+
+bool session_apply_at(Session *session, Event event, int64_t now_ns, Failure *refusal) {
+  if (!session_is_running(session))
+    return FAIL(refusal, ERROR_ROUND_OVER, "The round is over.");
+  Buffer *records = &session->hall->record;
+  event.at_ns = now_ns - session->row.origin_ns;
+  bool applied = round_apply(session->round, &event, records, refusal);
+  if (session->journal_length > LIMIT_JOURNAL_BYTES)
+    round_apply(session->round, &(Event){EVENT_END, .value = OUTCOME_ABANDONED}, records,
+                &(Failure){0});
+  hand_over_records(session);
+  return applied;
+}
+
+bool session_apply(Session *session, Event event) {
+  Failure refusal;
+  return session_apply_at(session, event, session->hall->now_ns, &refusal);
+}
+
+void session_view(Session *session, int viewer, bool plain) {
+  Hall *hall = session->hall;
+  Readings readings;
+  if (plain)
+    readings = round_status(session->round).readings;
+  view_reset(&hall->view, plain ? &readings : NULL);
+  round_view(session->round, viewer, &hall->view, &hall->record);
+  hall->view.plain = NULL;
+  hand_over_records(session);
+}
+
+static int64_t next_visit_ns(const Session *session) {
+  int64_t at_ns = session->heartbeat_ns;
+  bool beats = session->phase == PHASE_PLAYING && round_wants_steps(session->round);
+  for (int i = 0; i < session->seat_count; i++) {
+    const Seat *seat = &session->seats[i];
+    if (!seat->client)
+      continue;
+    at_ns = min_i64(at_ns, seat->notice_ns);
+    if (seat->plain)
+      beats |= session->phase == PHASE_PLAYING;
+    else if (seat->view_changed && session->phase == PHASE_PLAYING)
+      at_ns = min_i64(at_ns, session->quiet_until_ns);
+  }
+  if (session->phase == PHASE_PLAYING && round_wants_frames(session->round)) {
+    int64_t frame =
+        (session->hall->now_ns - session->row.origin_ns) / (SECOND_NS / STEPS_PER_SECOND);
+    at_ns = min_i64(at_ns, session->row.origin_ns + (frame + 1) * (SECOND_NS / STEPS_PER_SECOND));
+  }
+  return beats ? min_i64(at_ns, session->beat_ns) : at_ns;
+}
+
+static void schedule(Session *session) {
+  int64_t due_ns = session->phase == PHASE_COUNTDOWN ? 0
+                   : session->phase == PHASE_PLAYING ? round_next_due_ns(session->round)
+                                                     : NEVER_NS;
+  due_ns += session->row.origin_ns;
+  int64_t at_ns = min_i64(due_ns, next_visit_ns(session));
+  if (!session->alarm.link || session->alarm.at_ns != at_ns)
+    alarm_set(&session->hall->alarms, &session->alarm, at_ns, at_ns == due_ns);
+}
+
+static bool is_needed(const Session *session) {
+  bool needed = session->phase != PHASE_FINISHED || audience_size(session->audience) > 0;
+  for (int seat = 0; seat < session->seat_count; seat++)
+    needed |= session->seats[seat].client != NULL;
+  return session->jobs > 0 || (needed && !session->hall->stopped);
+}
+
+void session_update(Session *session, bool prompt) {
+  Hall *hall = session->hall;
+  if (!hall->stopped) {
+    if (session->phase == PHASE_COUNTDOWN && hall->now_ns >= session->row.origin_ns)
+      session->phase = PHASE_PLAYING;
+    session_send_changes(session, prompt);
+    if (session_is_running(session) && round_ended(session->round))
+      session_settle(session);
+  }
+  if (is_needed(session))
+    schedule(session);
+  else
+    session_free(session);
+}
+
+void session_update_by(Session *session, int64_t at_ns) {
+  alarm_set_by(&session->hall->alarms, &session->alarm, at_ns);
+}
+
+void session_note_stored(Hall *hall, const Promise *promise) {
+  Session *session = id_map_get(&hall->sessions, promise->session);
+  Seat *seat = session ? &session->seats[promise->seat] : NULL;
+  if (!seat || promise->seq <= seat->stored)
+    return;
+  seat->stored = promise->seq;
+  seat->notice_ns = min_i64(seat->notice_ns, promise->notice_ns);
+  session_update_by(session, seat->notice_ns);
+}
+
+typedef struct {
+  Event event;
+  int64_t update_ns;
+} Gap;
+
+static void cross_gap(void *value, void *context) {
+  Session *session = value;
+  Gap *gap = context;
+  if (!session_is_running(session) || session->hall->now_ns <= session->row.origin_ns)
+    return;
+  int64_t dropped_ns = round_status(session->round).readings.dropped_ns;
+  session_apply(session, gap->event);
+  figure_add(&session->hall->figures.dropped_seconds_total,
+             round_status(session->round).readings.dropped_ns - dropped_ns);
+  // An alarm that came due in the gap is put off too.
+  gap->update_ns += SPREAD_PER_SESSION_NS;
+  int64_t due_ns = round_ended(session->round)
+                       ? session->hall->now_ns
+                       : session->row.origin_ns + round_next_due_ns(session->round);
+  alarm_set(&session->hall->alarms, &session->alarm, min_i64(gap->update_ns, due_ns),
+            due_ns < gap->update_ns);
+}
+
+void sessions_cross_gap(Hall *hall, int64_t gap_ns) {
+  Gap gap = {gap_event(gap_ns), hall->now_ns};
+  id_map_each(&hall->sessions, cross_gap, &gap);
+}
+
+static void stop(void *value, void *context) {
+  (void)context;
+  Session *session = value;
+  if (session->jobs == 0)
+    session_free(session);
+  else if (session_is_running(session))
+    session_set_phase(session, PHASE_FINISHED);
+}
+
+void sessions_stop(Hall *hall) {
+  id_map_each(&hall->sessions, stop, NULL);
+}
