@@ -4,11 +4,13 @@
 #include <stdlib.h>
 
 #include "contest/entry.h"
+#include "contest/ticket.h"
 #include "proto/memory.h"
+#include "text/quantity.h"
 #include "text/table.h"
 #include "text/unicode.h"
 
-enum { NAME, PERSON, FIRST_NAME, LAST_NAME, ID, EMAIL, COLUMN_COUNT };
+enum { NAME, PERSON, FIRST_NAME, LAST_NAME, ID, EMAIL, EXTRA_TIME, COLUMN_COUNT };
 // Leaves room in a player id for the prefix and a namesake's number.
 enum { KEY_BYTES = LIMIT_PLAYER_ID_BYTES - 16 };
 
@@ -19,6 +21,7 @@ static const TableColumn columns[COLUMN_COUNT] = {
     [LAST_NAME] = {"last name|last|surname|family name|nachname|apellido|apellidos"},
     [ID] = {"id|student id|student number|id number|player id|user id|pupil id"},
     [EMAIL] = {"email|email address|mail"},
+    [EXTRA_TIME] = {"extra time"},
 };
 
 ClassList class_list_numbered(size_t count) {
@@ -75,9 +78,21 @@ static bool read_name(const Table *table, size_t row, char name[LIMIT_NAME_BYTES
   return valid || table_fail(table, row, name_place(table), failure, "%s", failure->message);
 }
 
+static bool read_extra_time(const Table *table, size_t row, int64_t *extra_ns, Failure *failure) {
+  const char *text = cell(table, row, EXTRA_TIME);
+  if (!*text)
+    return true;
+  // In this column a bare number could as well be minutes, or per cent.
+  if (duration_parse(text, extra_ns, failure) && *extra_ns <= LONGEST_EXTRA_NS &&
+      (!*extra_ns || text[strspn(text, "0123456789.,")]))
+    return true;
+  return table_fail(table, row, table_place(table, EXTRA_TIME), failure,
+                    "\"%.60s\" is not a duration of up to a day; write it like 30s or 5m", text);
+}
+
 static bool read_person(const Table *table, size_t row, Person *person, Failure *failure) {
   char name[LIMIT_NAME_BYTES + 1];
-  if (!read_name(table, row, name, failure))
+  if (!read_name(table, row, name, failure) || !read_extra_time(table, row, &person->extra_ns, failure))
     return false;
   person->name = string_copy(name);
   person->id = string_copy(cell(table, row, ID));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "proto/errors.h"
 
@@ -11,6 +12,7 @@ enum { MAX_PEOPLE = 100000 };
 typedef struct {
   char *player; // the same for this person whenever the list is read
   char *name, *id, *email;
+  int64_t extra_ns;
 } Person;
 
 typedef struct {

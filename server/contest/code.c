@@ -14,10 +14,23 @@ enum { TYPED_BYTES = 128 };
 static const char alphabet[] = "0123456789ACDEFGHJKMNPQRTVWXY";
 static const char look_alikes[] = "OILZSBU", stand_for[] = "011258V";
 
-Code code_new(void) {
+Code code_derive(const uint8_t key[CODE_KEY_BYTES], const char *challenge, const char *player,
+                 unsigned edition) {
+  enum { BASE = sizeof alphabet - 1 };
+  uint8_t own_key[CODE_KEY_BYTES], hash[4 * CODE_LENGTH];
+  crypto_kdf_derive_from_key(own_key, sizeof own_key, edition, "entrcode", key);
+  crypto_generichash_state state;
+  crypto_generichash_init(&state, own_key, sizeof own_key, sizeof hash);
+  crypto_generichash_update(&state, (const uint8_t *)challenge, strlen(challenge) + 1);
+  crypto_generichash_update(&state, (const uint8_t *)player, strlen(player));
+  crypto_generichash_final(&state, hash, sizeof hash);
   Code code = {0};
-  for (int i = 0; i < CODE_LENGTH; i++)
-    code.text[i] = alphabet[randombytes_uniform(sizeof alphabet - 1)];
+  for (int i = 0; i < CODE_LENGTH; i++) {
+    unsigned digit = 0;
+    for (int byte = 0; byte < 4; byte++)
+      digit = (digit * 256 + hash[4 * i + byte]) % BASE;
+    code.text[i] = alphabet[digit];
+  }
   return code;
 }
 

@@ -6,7 +6,6 @@
 #include <stdio.h>
 
 #include "proto/json.h"
-#include "proto/units.h"
 #include "text/quantity.h"
 #include "text/unicode.h"
 
@@ -130,7 +129,7 @@ static bool read_extra_time(const cJSON *claims, Ticket *ticket, Failure *failur
   bool valid = cJSON_IsString(extra)
                    ? duration_parse(extra->valuestring, &ticket->extra_ns, failure)
                    : cJSON_GetNumberValue(extra) >= 0;
-  return (valid && ticket->extra_ns <= TICKET_EXTRA_HOURS * (3600 * SECOND_NS)) ||
+  return (valid && ticket->extra_ns <= LONGEST_EXTRA_NS) ||
          refuse(failure, "\"extra_time\" must be seconds, from 0 to a day");
 }
 

@@ -1,13 +1,13 @@
 // Tickets: JSON Web Tokens, signed with HS256, by which a host's own site vouches for a player.
 #pragma once
 
-#include <stdint.h>
-
 #include "proto/buffer.h"
 #include "proto/errors.h"
 #include "proto/limits.h"
+#include "proto/units.h"
 
-enum { TICKET_PLAYER_BYTES = 240, TICKET_EXTRA_HOURS = 24 };
+enum { TICKET_PLAYER_BYTES = 240 };
+#define LONGEST_EXTRA_NS (86400 * SECOND_NS)
 
 typedef struct {
   char player[TICKET_PLAYER_BYTES + 1];

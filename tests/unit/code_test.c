@@ -8,6 +8,11 @@
 
 #define SCHOOL "192.0.2.1"
 
+static Code next_code(void) {
+  static unsigned edition;
+  return code_derive((uint8_t[CODE_KEY_BYTES]){1}, "daily", "code:ada", edition++);
+}
+
 static void typing_is_forgiven(void **state) {
   (void)state;
   const char *same[] = {"0125-8VAC-1XYW", "ol zs buac Ixyw", "ＯＬＺＳ–8VAC—1XYW\n"};
@@ -19,7 +24,7 @@ static void typing_is_forgiven(void **state) {
   assert_false(code_parse("0125-8VAC-1XY", &code));
   assert_false(code_parse("0125-8VAC-1XYWW", &code));
   for (int i = 0; i < 200; i++) {
-    Code fresh = code_new();
+    Code fresh = next_code();
     assert_true(code_parse(code_format(fresh.text).text, &code));
     assert_string_equal(code.text, fresh.text);
   }
@@ -55,10 +60,10 @@ static void the_class_gets_in_beside_a_guesser(void **state) {
   Throttle *throttle = throttle_new();
   int64_t now_ns = 0;
   for (; now_ns < 120 * SECOND_NS; now_ns += 5 * MILLISECOND_NS)
-    guess_wrong(throttle, SCHOOL, code_new(), now_ns);
+    guess_wrong(throttle, SCHOOL, next_code(), now_ns);
   int delayed = 0;
   for (int i = 0; i < 1000; i++) {
-    Code code = code_new();
+    Code code = next_code();
     delayed += throttle_wait_ns(throttle, throttle_guess(throttle, SCHOOL, &code), now_ns) > 0;
   }
   assert_in_range(delayed, 0, 10);
