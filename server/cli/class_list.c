@@ -92,7 +92,8 @@ static bool read_extra_time(const Table *table, size_t row, int64_t *extra_ns, F
 
 static bool read_person(const Table *table, size_t row, Person *person, Failure *failure) {
   char name[LIMIT_NAME_BYTES + 1];
-  if (!read_name(table, row, name, failure) || !read_extra_time(table, row, &person->extra_ns, failure))
+  if (!read_name(table, row, name, failure) ||
+      !read_extra_time(table, row, &person->extra_ns, failure))
     return false;
   person->name = string_copy(name);
   person->id = string_copy(cell(table, row, ID));

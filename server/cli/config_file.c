@@ -136,14 +136,18 @@ static bool check_lobby(const Section *section, const Challenge *challenge, Fail
   return true;
 }
 
+bool config_is_challenge_name(const char *name) {
+  size_t length = 0;
+  while (isalnum((uint8_t)name[length]) || (length && name[length] && strchr("-_", name[length])))
+    length++;
+  return length && !name[length] && length <= LIMIT_CHALLENGE_NAME_BYTES;
+}
+
 static bool check_name(const Section *section, const Config *config, const char *name,
                        Failure *failure) {
   const Lines *file = section->file;
   int number = section->heading->number;
-  size_t length = 0;
-  while (isalnum((uint8_t)name[length]) || (length && name[length] && strchr("-_", name[length])))
-    length++;
-  if (!length || name[length] || length > LIMIT_CHALLENGE_NAME_BYTES)
+  if (!config_is_challenge_name(name))
     return FAIL_AT(file, number, failure,
                    "a challenge needs a name for its link, as in [challenge daily-quiz]: up to %d "
                    "ASCII letters, digits, - and _. Any other text can go in \"title\"",

@@ -1,0 +1,293 @@
+#include "cli/entry_commands.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/class_list.h"
+#include "cli/config_file.h"
+#include "contest/code.h"
+#include "contest/ticket.h"
+#include "proto/memory.h"
+#include "store/codes.h"
+#include "store/folder.h"
+#include "store/secrets.h"
+#include "text/file.h"
+#include "text/quantity.h"
+#include "text/table.h"
+#include "text/unicode.h"
+#include "text/words.h"
+
+// Codes go in small transactions, so that a running daemon's writes get their turn.
+enum { LIST_BYTES = 16 * 1024 * 1024, CODES_PER_JOB = 500 };
+#define DEFAULT_URL "http://127.0.0.1:7400"
+#define LONGEST_VALIDITY_NS (3650 * (86400 * SECOND_NS))
+
+// The challenge that the flags name, and the daemon's state.
+typedef struct {
+  const char *challenge, *state_dir;
+  Config *config; // NULL without --config
+  Store *store;
+  Secrets secrets;
+} Desk;
+
+static bool check_challenge(const Desk *desk, EntryKind entry, Failure *failure) {
+  const Config *config = desk->config;
+  if (!config)
+    return config_is_challenge_name(desk->challenge) ||
+           FAIL(failure, ERROR_BAD_FIELD,
+                "--challenge must be the NAME of a [challenge NAME] section");
+  const Challenge *challenge = config_find(config, desk->challenge);
+  if (challenge)
+    return challenge->entry == entry ||
+           FAIL(failure, ERROR_BAD_CONFIG, "%s: [challenge %s] needs \"entry = %s\"", config->path,
+                challenge->name, entry == ENTRY_CODE ? "code" : "ticket");
+  Nearest nearest = {desk->challenge};
+  for (size_t i = 0; i < config->challenge_count; i++)
+    nearest_offer(&nearest, config->challenges[i].name);
+  return FAIL(failure, ERROR_UNKNOWN_CHALLENGE, "%s has no challenge \"%s\"%s", config->path,
+              desk->challenge, nearest.hint);
+}
+
+// Call desk_close whether or not it worked.
+static bool desk_open(Desk *desk, const Arguments *arguments, EntryKind entry, Failure *failure) {
+  const char *path = flag_text(arguments, "config");
+  desk->challenge = flag_text(arguments, "challenge");
+  if ((path && !(desk->config = config_read(path, failure))) ||
+      !check_challenge(desk, entry, failure))
+    return false;
+  ServerSettings settings = desk->config ? desk->config->server : (ServerSettings){0};
+  desk->state_dir = flag_text(arguments, "state");
+  if (!desk->state_dir)
+    desk->state_dir = settings.state_dir ? settings.state_dir : DEFAULT_STATE_DIR;
+  if (!settings.store && access(desk->state_dir, F_OK) != 0)
+    fprintf(stderr, "%s is a new state folder: this works only with a daemon that uses it.\n",
+            desk->state_dir);
+  desk->store = store_open(&(StoreOptions){desk->state_dir, settings.store, &real_clock}, failure);
+  return desk->store && secrets_load(desk->store, &desk->secrets, failure);
+}
+
+static void desk_close(Desk *desk) {
+  if (desk->store)
+    store_close(desk->store);
+  config_release(desk->config);
+}
+
+// A personal link up to its "#". Browsers send nothing after that, so it stays out of proxies'
+// logs.
+static char *link_to_challenge(const Desk *desk, const Arguments *arguments) {
+  char *running = folder_read_line(desk->state_dir, "address");
+  const char *url = flag_text(arguments, "url");
+  if (!url && desk->config)
+    url = desk->config->server.public_url;
+  if (!url) {
+    url = running ? running : DEFAULT_URL;
+    fprintf(stderr, "Links start with %s. If players use another address, give --url.\n", url);
+  }
+  Buffer link = {0};
+  buffer_printf(&link, "%s%s", strstr(url, "://") ? "" : "http://", url);
+  link.length -= link.bytes[link.length - 1] == '/';
+  buffer_printf(&link, "/play/%s#", desk->challenge);
+  free(running);
+  return buffer_text(&link);
+}
+
+static bool print_all(Buffer *text, Failure *failure) {
+  return (fputs(buffer_text(text), stdout) >= 0 && fflush(stdout) == 0) ||
+         FAIL(failure, ERROR_SYSTEM, "cannot write the output: %s", strerror(errno));
+}
+
+static bool flag_duration(const Arguments *arguments, const char *name, int64_t max_ns,
+                          int64_t *duration_ns, Failure *failure) {
+  const char *text = flag_text(arguments, name);
+  if (text && !duration_parse(text, duration_ns, failure))
+    return FAIL(failure, ERROR_BAD_FIELD, "--%s: %s", name, failure->message);
+  return *duration_ns <= max_ns || FAIL(failure, ERROR_BAD_FIELD, "--%s may be at most %s", name,
+                                        duration_format(max_ns).text);
+}
+
+static bool read_ticket_flags(const Arguments *arguments, Ticket *ticket, Failure *failure) {
+  const char *player = flag_text(arguments, "player"), *name = flag_text(arguments, "name");
+  if (!*player || strlen(player) > TICKET_PLAYER_BYTES || !unicode_is_valid(player))
+    return FAIL(failure, ERROR_BAD_FIELD, "--player must be 1 to %d bytes of UTF-8",
+                TICKET_PLAYER_BYTES);
+  memcpy(ticket->player, player, strlen(player) + 1);
+  if (!name && !strchr(player, '@'))
+    name = player;
+  if (name && !unicode_clean_name(name, ticket->name, failure))
+    return FAIL(failure, ERROR_BAD_NAME, "--name: %s", failure->message);
+  int64_t valid_ns = 86400 * SECOND_NS;
+  if (!flag_duration(arguments, "expires", LONGEST_VALIDITY_NS, &valid_ns, failure) ||
+      !flag_duration(arguments, "extra-time", LONGEST_EXTRA_NS, &ticket->extra_ns, failure))
+    return false;
+  ticket->expires_ms = real_clock.calendar_ms() + valid_ns / MILLISECOND_NS;
+  return true;
+}
+
+bool run_ticket(const Arguments *arguments, Failure *failure) {
+  Ticket ticket = {0};
+  Desk desk = {0};
+  Buffer out = {0};
+  bool done = read_ticket_flags(arguments, &ticket, failure) &&
+              desk_open(&desk, arguments, ENTRY_TICKET, failure);
+  if (done && (flag_text(arguments, "link") || flag_text(arguments, "url"))) {
+    char *link = link_to_challenge(&desk, arguments);
+    buffer_printf(&out, "%sticket=", link);
+    free(link);
+  }
+  if (done) {
+    ticket_sign(&out, &ticket, desk.challenge, desk.secrets.ticket_secret);
+    buffer_add_byte(&out, '\n');
+    done = print_all(&out, failure);
+  }
+  buffer_free(&out);
+  desk_close(&desk);
+  return done;
+}
+
+// Gives some of a list their codes.
+typedef struct {
+  StoreJob job;
+  const Desk *desk;
+  const Person *people, *replaced;
+  Code *codes;
+  size_t count, fresh;
+} Issue;
+
+// A replaced code stays on record as nobody's, so that the player's next edition is the one found.
+static const CodeHolder retired = {.name = "replaced"};
+
+static bool issue_code(Issue *issue, Sql *sql, const Person *person, Code *code) {
+  const char *challenge = issue->desk->challenge;
+  bool replace = person == issue->replaced;
+  CodeHolder found, holder = {.extra_ns = person->extra_ns};
+  for (unsigned edition = 0;; edition++) {
+    *code = code_derive(issue->desk->secrets.seed_key, challenge, person->player, edition);
+    if (!codes_find(sql, challenge, code->text, &found))
+      return false;
+    bool theirs = strcmp(found.player, person->player) == 0;
+    if ((theirs && !replace) || (!*found.player && !*found.name))
+      break;
+    if (theirs && !codes_add(sql, challenge, code->text, &retired))
+      return false;
+  }
+  issue->fresh += !*found.player;
+  snprintf(holder.player, sizeof holder.player, "%s", person->player);
+  snprintf(holder.name, sizeof holder.name, "%s", person->name);
+  return codes_add(sql, challenge, code->text, &holder);
+}
+
+static bool issue_codes(StoreJob *job, Sql *sql) {
+  Issue *issue = CONTAINER_OF(job, Issue, job);
+  issue->fresh = 0;
+  for (size_t i = 0; i < issue->count; i++) {
+    if (!issue_code(issue, sql, &issue->people[i], &issue->codes[i]))
+      return false;
+  }
+  return true;
+}
+
+// Finds the one whose line --replace names by its number.
+static bool find_replaced(const Arguments *arguments, const ClassList *list, const Person **person,
+                          Failure *failure) {
+  long number = 0;
+  if (!flag_whole(arguments, "replace", 1, (long)list->count, &number, failure))
+    return false;
+  *person = number ? &list->people[number - 1] : NULL;
+  return true;
+}
+
+static void write_cell_if(Buffer *out, bool wanted, const char *text) {
+  if (!wanted)
+    return;
+  buffer_add_byte(out, ',');
+  table_write_cell(out, text);
+}
+
+static bool print_codes(const ClassList *list, const Code *codes, const char *link,
+                        Failure *failure) {
+  bool has_names = *list->people->name;
+  Buffer out = {0};
+  // Without the byte-order mark, Excel misreads names that are not ASCII.
+  buffer_printf(&out, "%snumber%s%s%s,code,link\n", has_names ? "\xef\xbb\xbf" : "",
+                has_names ? ",name" : "", list->has_ids ? ",id" : "",
+                list->has_emails ? ",email" : "");
+  for (size_t i = 0; i < list->count; i++) {
+    const Person *person = &list->people[i];
+    CodeText code = code_format(codes[i].text);
+    buffer_printf(&out, "%zu", i + 1);
+    write_cell_if(&out, has_names, person->name);
+    write_cell_if(&out, list->has_ids, person->id);
+    write_cell_if(&out, list->has_emails, person->email);
+    buffer_printf(&out, ",%s,%scode=%s\n", code.text, link, code.text);
+  }
+  bool printed = print_all(&out, failure);
+  buffer_free(&out);
+  return printed;
+}
+
+static void print_remarks(const ClassList *list, size_t fresh) {
+  if (list->lacks_headings)
+    fputs("The list has no heading \"name\", so every row was taken as a name.\n", stderr);
+  if (list->namesakes)
+    fputs("Some people have the same name. Keep their order, or they will swap codes.\n", stderr);
+  fprintf(stderr, "%zu new, %zu as before.\n", fresh, list->count - fresh);
+}
+
+static bool issue_list(const Desk *desk, const Arguments *arguments, const ClassList *list,
+                       Failure *failure) {
+  const Person *replaced;
+  if (!find_replaced(arguments, list, &replaced, failure))
+    return false;
+  Code *codes = memory_zeroed(list->count * sizeof *codes);
+  size_t fresh = 0;
+  bool done = true;
+  for (size_t start = 0; done && start < list->count; start += CODES_PER_JOB) {
+    Issue issue = {{.mode = STORE_WRITE, .run = issue_codes},
+                   desk,
+                   list->people + start,
+                   replaced,
+                   codes + start,
+                   (size_t)min_i64(CODES_PER_JOB, (int64_t)(list->count - start))};
+    done = store_run(desk->store, &issue.job) ||
+           FAIL(failure, ERROR_STORAGE, "%s", issue.job.failure.message);
+    fresh += issue.fresh;
+  }
+  char *link = done ? link_to_challenge(desk, arguments) : NULL;
+  done = done && print_codes(list, codes, link, failure);
+  if (done)
+    print_remarks(list, fresh);
+  free(link);
+  free(codes);
+  return done;
+}
+
+static bool read_list(const Arguments *arguments, ClassList *list, Failure *failure) {
+  const char *path = flag_text(arguments, "list");
+  long count = 0;
+  if (!flag_whole(arguments, "count", 1, MAX_PEOPLE, &count, failure))
+    return false;
+  if (!path == !count)
+    return FAIL(failure, ERROR_BAD_FIELD, "give either --count N or --list FILE.csv");
+  if (count) {
+    *list = class_list_numbered((size_t)count);
+    return true;
+  }
+  Buffer text = {0};
+  bool valid = file_read(path, LIST_BYTES, &text, failure) &&
+               class_list_parse(list, path, text.bytes, text.length, failure);
+  buffer_free(&text);
+  return valid;
+}
+
+bool run_codes(const Arguments *arguments, Failure *failure) {
+  ClassList list = {0};
+  Desk desk = {0};
+  bool done = read_list(arguments, &list, failure) &&
+              desk_open(&desk, arguments, ENTRY_CODE, failure) &&
+              issue_list(&desk, arguments, &list, failure);
+  desk_close(&desk);
+  class_list_free(&list);
+  return done;
+}
