@@ -18,3 +18,7 @@ file(GLOB sim_sources CONFIGURE_DEPENDS sim/*.c)
 add_executable(sim ${sim_sources})
 target_link_libraries(sim cli)
 add_test(NAME sim COMMAND sim 10000)
+
+if(TICKD_SANITIZE MATCHES fuzzer)
+  add_subdirectory(fuzz)
+endif()

@@ -1,0 +1,10 @@
+# Each NAME_fuzz.c is one libFuzzer program. ./run builds and runs them.
+file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzz.c)
+add_custom_target(fuzzers)
+foreach(source ${fuzzers})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} cli)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers ${name})
+endforeach()
