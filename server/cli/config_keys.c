@@ -74,7 +74,7 @@ const Key challenge_keys[] = {
     {"starts", &date_value, CHALLENGE(starts_ms)},
     {"countdown", &duration_value, CHALLENGE(countdown_ns), .max = HOUR_NS},
     {"spectator_delay", &duration_value, CHALLENGE(spectator_delay_ns), .max = HOUR_NS},
-    {"page", &folder_value, CHALLENGE(page)},
+    {"page", &page_value, CHALLENGE(page)},
     {"webhook", &private_url_value, CHALLENGE(webhook)},
     {0},
 };

@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include "proto/memory.h"
 #include "text/calendar.h"
@@ -36,13 +36,14 @@ static bool read_path(const Field *field, const char *text, Failure *failure) {
   return true;
 }
 
-static bool read_folder(const Field *field, const char *text, Failure *failure) {
+static bool read_page(const Field *field, const char *text, Failure *failure) {
   char *folder = path_beside(field->config_path ? field->config_path : "", text);
   *(char **)field->at = folder;
-  struct stat status;
-  if (stat(folder, &status) != 0 || !S_ISDIR(status.st_mode))
-    return REFUSE("there is no folder \"%s\"", folder);
-  return true;
+  Buffer index = {0};
+  buffer_printf(&index, "%s/index.html", folder);
+  bool found = access(buffer_text(&index), R_OK) == 0;
+  buffer_free(&index);
+  return found || REFUSE("there is no folder \"%s\" with an index.html", folder);
 }
 
 bool value_read_flag(const char *text, bool *value, Failure *failure) {
@@ -277,7 +278,7 @@ static bool read_proxies(const Field *field, const char *text, Failure *failure)
 
 const ValueKind text_value = {read_text, write_text};
 const ValueKind path_value = {read_path, write_text};
-const ValueKind folder_value = {read_folder, write_text};
+const ValueKind page_value = {read_page, write_text};
 const ValueKind flag_value = {read_flag, write_flag};
 const ValueKind whole_value = {read_whole, write_whole};
 const ValueKind duration_value = {read_duration, write_duration};

@@ -31,8 +31,8 @@ struct Key {
 };
 
 extern const ValueKind text_value, path_value, flag_value, whole_value, duration_value, word_value,
-    zone_value, opening_value, date_value, folder_value, address_value, url_value,
-    private_url_value, database_value, origins_value, proxies_value;
+    zone_value, opening_value, date_value, page_value, address_value, url_value, private_url_value,
+    database_value, origins_value, proxies_value;
 
 // Reads "true", "no", "on" and the like.
 bool value_read_flag(const char *text, bool *value, Failure *failure);
