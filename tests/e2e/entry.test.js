@@ -14,7 +14,7 @@ const config = [
   section('quick', 'entry = ticket', 'attempts = 2', 'duration = 50ms'),
   section('class', 'entry = code', 'attempts = 1'),
   section('guessed', 'entry = code'),
-  section('future', 'opens = 2999-01-01 09:00'),
+  section('future', `opens = ${new Date(Date.now() + 2 * 86400_000).toISOString()}`),
   section('past', 'closes = 2001-01-01 09:00'),
 ].join('');
 
