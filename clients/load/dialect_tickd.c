@@ -83,6 +83,7 @@ static void log_message(const Player *player, const Message *message) {
   Buffer line = {0};
   message_write(&line, &shown);
   fprintf(log, "%s\n", buffer_text(&line));
+  fflush(log);
   buffer_free(&line);
 }
 
@@ -133,8 +134,8 @@ static void on_joined(Player *player, const Message *joined, int64_t now_ns) {
 
 static void on_end(Player *player, const Message *clock, int64_t now_ns) {
   Pace *pace = &player->stay.pace;
-  if (pace->deadline_at_ns && clock->deadline_remaining_ns == 0 && !player->slow_reader)
-    spread_add(&player->crowd->tally.timings[TIMING_DEADLINE], now_ns - pace->deadline_at_ns);
+  if (pace->deadline_at_ns && clock->deadline_remaining_ns == 0)
+    player_time(player, TIMING_DEADLINE, now_ns - pace->deadline_at_ns);
   pace->ended_ns = now_ns;
 }
 
@@ -188,7 +189,7 @@ static void count_start(Player *player, int64_t now_ns) {
   commons->heats[heat % HEAT_ROWS].id = heat;
   int64_t first_ns = commons->heats[heat % HEAT_ROWS].first_state_ns;
   uv_mutex_unlock(&commons->heats_lock);
-  spread_add(&player->crowd->tally.timings[TIMING_START], now_ns - first_ns);
+  player_time(player, TIMING_START, now_ns - first_ns);
 }
 
 static void on_state(Player *player, const Message *state, int64_t now_ns) {
@@ -220,8 +221,8 @@ static void on_result(Player *player, const Message *result, int64_t now_ns) {
     tally->counts[COUNT_SCORE] += player->role == ROLE_PLAYER ? result->score : 0;
     if (player->role == ROLE_PLAYER)
       census_add(&tally->outcomes, result->outcome, "", 1);
-    if (stay->pace.ended_ns && !player->slow_reader)
-      spread_add(&tally->timings[TIMING_RESULT], now_ns - stay->pace.ended_ns);
+    if (stay->pace.ended_ns)
+      player_time(player, TIMING_RESULT, now_ns - stay->pace.ended_ns);
     if (strcmp(result->outcome, "void") == 0)
       tally_error(tally, "void", result->message ? result->message : "a round was void");
   }

@@ -117,21 +117,22 @@ void player_admit(Player *player, int64_t now_ns) {
 }
 
 // Whoever stops reading on purpose says nothing about the server's speed.
-static Spread *timing_of(Player *player, Timing timing) {
-  return player->slow_reader ? NULL : &player->crowd->tally.timings[timing];
+void player_time(Player *player, Timing timing, int64_t duration_ns) {
+  if (!player->slow_reader)
+    spread_add(&player->crowd->tally.timings[timing], duration_ns);
 }
 
 void player_count_state(Player *player, int64_t now_ns) {
-  Spread *gaps = timing_of(player, TIMING_GAP);
-  if (gaps && player->stay.last_state_ns)
-    spread_add(gaps, now_ns - player->stay.last_state_ns);
+  if (player->stay.last_state_ns)
+    player_time(player, TIMING_GAP, now_ns - player->stay.last_state_ns);
   player->stay.last_state_ns = now_ns;
   player->stay.has_state = true;
   player->crowd->tally.counts[COUNT_STATES]++;
 }
 
 void player_count_answers(Player *player, int64_t seq, int64_t now_ns) {
-  outbox_answer(&player->stay.outbox, seq, now_ns, timing_of(player, TIMING_INPUT));
+  outbox_answer(&player->stay.outbox, seq, now_ns,
+                player->slow_reader ? NULL : &player->crowd->tally.timings[TIMING_INPUT]);
 }
 
 void player_count_dropped(Player *player) {
@@ -208,7 +209,7 @@ static void start_moving(Player *player) {
   alarm_cancel(&player->move);
   if (rate == 0 || player->role == ROLE_SPECTATOR)
     return;
-  int64_t period_ns = ns_from_seconds(1 / rate), now_ns = monotonic_ns();
+  int64_t period_ns = (int64_t)(1e9 / rate), now_ns = monotonic_ns();
   int64_t due_ns = now_ns - now_ns % period_ns + (int64_t)(spread_of(player) * (double)period_ns);
   set(player, &player->move, player->next_move_ns = due_ns + (due_ns < now_ns ? period_ns : 0));
 }

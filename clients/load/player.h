@@ -71,6 +71,7 @@ void player_free(Player *player);
 
 // The join or rejoin under way has been granted.
 void player_admit(Player *player, int64_t now_ns);
+void player_time(Player *player, Timing timing, int64_t duration_ns);
 void player_count_state(Player *player, int64_t now_ns);
 void player_count_answers(Player *player, int64_t seq, int64_t now_ns);
 void player_count_dropped(Player *player);

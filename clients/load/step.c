@@ -43,30 +43,39 @@ static double value_of(const Step *step, const char *name) {
                               percentiles[index % PERCENTILE_COUNT].share);
 }
 
-// Whether the tester's own delay is both noticeable and a large part of what it measured.
-static bool lag_dominates(const Step *step, Timing lag, Timing measured, double *lag_ms) {
-  *lag_ms = spread_percentile_ms(&step->tally.timings[lag], 0.99);
-  return *lag_ms > 5 && !(*lag_ms < spread_percentile_ms(&step->tally.timings[measured], 0.99) / 2);
+// Whether the tester's own delay is a large part of what it measured, and matters: it is
+// noticeable, or that timing missed a threshold.
+static bool lag_dominates(const Step *step, Timing lag, Timing measured, double noticeable_ms) {
+  double lag_ms = spread_percentile_ms(&step->tally.timings[lag], 0.99);
+  bool matters = lag_ms > noticeable_ms;
+  for (const Check *check = step->checks; check < step->checks + step->check_count; check++) {
+    const char *name = timing_types[measured].name;
+    matters |= !check->met && strncmp(check->threshold.figure, name, strlen(name)) == 0;
+  }
+  return matters && lag_ms >= spread_percentile_ms(&step->tally.timings[measured], 0.99) / 2;
 }
 
-static void find_tester_limit(Step *step, int64_t local_failures, bool join_failed) {
+static void find_tester_limit(Step *step, int64_t local_failures) {
+  const Spread *timings = step->tally.timings;
   char *why = step->tester_limit;
   size_t size = sizeof step->tester_limit;
-  double lag_ms;
   if (local_failures)
     snprintf(why, size, "it ran out of descriptors or ports for %lld connections",
              (long long)local_failures);
   else if (step->figures[FIGURE_TESTER_CPU] > 90)
     snprintf(why, size, "a thread used %.0f%% of a core. Give it more --threads",
              step->figures[FIGURE_TESTER_CPU]);
-  else if (lag_dominates(step, TIMING_SEND_LAG, TIMING_INPUT, &lag_ms))
-    snprintf(why, size, "it sent inputs %.1f ms late (p99). Give it cores of its own", lag_ms);
-  else if (join_failed && lag_dominates(step, TIMING_CONNECT_LAG, TIMING_JOIN, &lag_ms))
-    snprintf(why, size, "it connected %.1f ms late (p99). Give it more --threads", lag_ms);
+  else if (lag_dominates(step, TIMING_SEND_LAG, TIMING_INPUT, 5) ||
+           lag_dominates(step, TIMING_SEND_LAG, TIMING_DEADLINE, INFINITY) ||
+           lag_dominates(step, TIMING_SEND_LAG, TIMING_GAP, INFINITY))
+    snprintf(why, size, "it sent inputs %.1f ms late (p99). Give it cores of its own",
+             spread_percentile_ms(&timings[TIMING_SEND_LAG], 0.99));
+  else if (lag_dominates(step, TIMING_CONNECT_LAG, TIMING_JOIN, INFINITY))
+    snprintf(why, size, "it connected %.1f ms late (p99). Give it more --threads",
+             spread_percentile_ms(&timings[TIMING_CONNECT_LAG], 0.99));
 }
 
 void step_judge(Step *step, const Plan *plan, int64_t local_failures) {
-  bool join_failed = false;
   step->passed = step->figures[FIGURE_SEATED] > 0;
   for (int i = 0; i < plan->threshold_count; i++) {
     Check check = {plan->thresholds[i], value_of(step, plan->thresholds[i].figure)};
@@ -76,7 +85,6 @@ void step_judge(Step *step, const Plan *plan, int64_t local_failures) {
                                            : check.value <= check.threshold.bound;
     step->checks[step->check_count++] = check;
     step->passed &= check.met;
-    join_failed |= !check.met && strstr(check.threshold.figure, "join");
   }
-  find_tester_limit(step, local_failures, join_failed);
+  find_tester_limit(step, local_failures);
 }
