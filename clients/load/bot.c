@@ -20,28 +20,10 @@ const Bot *bot_named(const char *name) {
   return NULL;
 }
 
-// RFC 7386. Takes `target`, which may be NULL, and returns what replaces it.
-static cJSON *merge_patch(cJSON *target, const cJSON *patch) {
-  if (!cJSON_IsObject(patch) || !cJSON_IsObject(target)) {
-    cJSON_Delete(target);
-    if (!cJSON_IsObject(patch))
-      return cJSON_Duplicate(patch, true);
-    target = cJSON_CreateObject();
-  }
-  for (const cJSON *change = patch->child; change; change = change->next) {
-    cJSON *old = cJSON_DetachItemFromObjectCaseSensitive(target, change->string);
-    if (cJSON_IsNull(change))
-      cJSON_Delete(old);
-    else
-      cJSON_AddItemToObject(target, change->string, merge_patch(old, change));
-  }
-  return target;
-}
-
 void mind_see(Mind *mind, const cJSON *view, bool full) {
   if (full)
     cJSON_Delete(mind->view);
-  mind->view = full ? cJSON_Duplicate(view, true) : merge_patch(mind->view, view);
+  mind->view = full ? cJSON_Duplicate(view, true) : json_merge_patch(mind->view, view);
 }
 
 static double number_or(const cJSON *object, const char *key, double fallback) {

@@ -1,10 +1,12 @@
 // A player's side of docs/protocol.md.
 #include <ctype.h>
 
+#include "base/system_clock.h"
 #include "clients/load/player.h"
-#include "clients/load/ticket.h"
+#include "contest/ticket.h"
 #include "proto/memory.h"
 #include "proto/messages.h"
+#include "text/calendar.h"
 
 static Buffer *send_message(Player *player, const Message *message) {
   Buffer *text = &player->crowd->message;
@@ -38,7 +40,9 @@ static void send_join(Player *player) {
                   .name = name, .lobby = probe ? NULL : plan->lobby, .plain = plan->plain};
   Buffer ticket = {0};
   if (plan->ticket_secret && !probe) {
-    ticket_append(&ticket, plan->ticket_secret, join.challenge, name);
+    Ticket claims = {.expires_ms = real_clock.calendar_ms() + DAY_MS};
+    memcpy(claims.player, name, sizeof name);
+    ticket_sign(&ticket, &claims, join.challenge, plan->ticket_secret);
     join.ticket = buffer_text(&ticket);
     join.name = NULL;
   }
