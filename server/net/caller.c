@@ -12,6 +12,10 @@ HeaderValue header_value(struct lws *wsi, enum lws_token_indexes header) {
   return value;
 }
 
+bool has_whole_request_line(struct lws *wsi) {
+  return lws_hdr_total_length(wsi, WSI_TOKEN_HTTP) == (int)strlen("HTTP/1.1");
+}
+
 static const char *skip_scheme(const char *url) {
   const char *slashes = strstr(url, "://");
   return slashes ? slashes + 3 : url;

@@ -21,4 +21,6 @@ typedef struct {
 
 // These work while libwebsockets holds the headers. One that is too long reads as "?".
 HeaderValue header_value(struct lws *wsi, enum lws_token_indexes header);
+// libwebsockets takes %0A or %0D in a URL for the end of the line, and reads the rest as a header.
+bool has_whole_request_line(struct lws *wsi);
 void caller_read(Caller *caller, struct lws *wsi, const Site *site);

@@ -1,5 +1,7 @@
 #include "net/challenge_json.h"
 
+#include "contest/reports.h"
+
 // Texts stay private: they name files, and may hold what is to be guessed.
 static void write_settings(Buffer *out, const Rules *rules) {
   json_open_object(out, "settings");
@@ -14,7 +16,7 @@ static void write_settings(Buffer *out, const Rules *rules) {
 }
 
 static void write_rules(Buffer *out, const Rules *rules) {
-  json_text(out, "game", rules->type->name);
+  json_text(out, "game", game_name(rules).text);
   write_settings(out, rules);
   json_seconds(out, "duration", rules->duration_ns);
   json_text(out, "deadline", clock_name(rules->deadline));

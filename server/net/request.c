@@ -147,8 +147,10 @@ void request_begin(Requests *requests, struct lws *wsi) {
 
   static const char go_on[] = "HTTP/1.1 100 Continue\r\n\r\n";
   Failure failure;
-  if (!router_find(&request->match, method, path, &failure) || !may_call(request, path, &failure) ||
-      !read_body_length(request, &failure))
+  if (!has_whole_request_line(wsi))
+    refuse(request, method, &(Failure){ERROR_MALFORMED, 0, "a URL may not contain a line break"});
+  else if (!router_find(&request->match, method, path, &failure) ||
+           !may_call(request, path, &failure) || !read_body_length(request, &failure))
     refuse(request, method, &failure);
   else if (request->body_length == 0)
     handle(request);

@@ -9,11 +9,13 @@
 struct Tls {
   pthread_mutex_t lock;
   SSL_CTX *pair; // only holds the chain and the key; it makes no connection
+  SSL_CTX *unused;
 };
 
 Tls *tls_new(void) {
   Tls *tls = memory_zeroed(sizeof *tls);
   pthread_mutex_init(&tls->lock, NULL);
+  tls->unused = SSL_CTX_new(TLS_client_method());
   return tls;
 }
 
@@ -66,10 +68,15 @@ bool tls_present(Tls *tls, SSL *connection) {
   return presented;
 }
 
+SSL_CTX *tls_unused_context(Tls *tls) {
+  return tls->unused;
+}
+
 void tls_free(Tls *tls) {
   if (!tls)
     return;
   SSL_CTX_free(tls->pair);
+  SSL_CTX_free(tls->unused);
   pthread_mutex_destroy(&tls->lock);
   free(tls);
 }

@@ -12,4 +12,6 @@ Tls *tls_new(void);
 bool tls_load(Tls *tls, const char *certificate_path, const char *key_path, Failure *failure);
 // Gives a handshake the current pair.
 bool tls_present(Tls *tls, SSL *connection);
+// An empty context, for a library that insists on one to make connections with.
+SSL_CTX *tls_unused_context(Tls *tls);
 void tls_free(Tls *tls);

@@ -205,7 +205,9 @@ bool socket_received(Socket *socket, const char *bytes, size_t length) {
     return true;
   bool last = lws_is_final_fragment(socket->wsi);
   size_t announced = lws_remaining_packet_payload(socket->wsi);
-  if (lws_frame_is_binary(socket->wsi)) {
+  if (lws_get_reserved_bits(socket->wsi)) {
+    transport_close(socket, LWS_CLOSE_STATUS_PROTOCOL_ERR, "no extension was agreed");
+  } else if (lws_frame_is_binary(socket->wsi)) {
     transport_close(socket, LWS_CLOSE_STATUS_UNACCEPTABLE_OPCODE, "messages must be text");
   } else if (announced > LIMIT_MESSAGE_BYTES ||
              socket->partial.length + length + announced > LIMIT_MESSAGE_BYTES) {

@@ -14,6 +14,8 @@
 enum {
   // Each connection has a buffer of this size, and it is the most that one read takes.
   READ_BYTES = 256,
+  // libwebsockets 4.3.3 drops a connection if one TLS record takes it more than 10 reads.
+  TLS_READ_BYTES = 2048,
   WRITE_BYTES = 1024 * 1024,
   HEADER_BYTES = 16 * 1024,
   // The kernel queues no more than this for a slow reader, so what it reads next is fresh.
@@ -74,7 +76,7 @@ static void set_up_tls(Worker *worker, SSL_CTX *context) {
 }
 
 static bool may_upgrade(Worker *worker, struct lws *wsi, const char *protocol) {
-  if (strcasecmp(protocol, "websocket") != 0 ||
+  if (strcasecmp(protocol, "websocket") != 0 || !has_whole_request_line(wsi) ||
       strcmp(header_value(wsi, WSI_TOKEN_GET_URI).text, "/v1/play") != 0)
     return false;
   Caller caller;
@@ -188,7 +190,7 @@ static void on_turn(uv_prepare_t *turn) {
   worker->pace.hurried |= wake_ns <= now_ns;
   int64_t rest_ns = pace_rest_ns(&worker->pace, now_ns, sockets_count(worker->sockets));
   if (rest_ns > 0)
-    rest_ns = min_i64(rest_ns, hall_next_urgent_ns(worker->hall, rest_ns) - now_ns);
+    rest_ns = min_i64(rest_ns, hall_next_urgent_ns(worker->hall, 2 * PACE_NS) - now_ns);
   if (rest_ns > 0) {
     nanosleep(&(struct timespec){.tv_nsec = rest_ns}, NULL);
     now_ns = worker->clock->monotonic_ns();
@@ -224,7 +226,8 @@ static void run_quit(Task *task) {
 static bool open_context(Worker *worker) {
   // Its own pings are off: see websocket.c.
   static const lws_retry_bo_t no_pings = {0};
-  worker->protocols[0] = (struct lws_protocols){"tickd", on_event, socket_size, READ_BYTES,
+  worker->protocols[0] = (struct lws_protocols){"tickd", on_event, socket_size,
+                                                worker->site->tls ? TLS_READ_BYTES : READ_BYTES,
                                                 .tx_packet_size = WRITE_BYTES};
   struct lws_context_creation_info info = {.options = LWS_SERVER_OPTION_LIBUV |
                                                       LWS_SERVER_OPTION_EXPLICIT_VHOSTS,
@@ -238,8 +241,11 @@ static bool open_context(Worker *worker) {
                                            .alpn = "http/1.1",
                                            .max_http_header_data = HEADER_BYTES,
                                            .retry_and_idle_policy = &no_pings};
-  if (worker->site->tls)
+  if (worker->site->tls) {
     info.options |= LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT | LWS_SERVER_OPTION_CREATE_VHOST_SSL_CTX;
+    // Or else it makes its own, loads every root certificate into it, and leaks it.
+    info.provided_client_ssl_ctx = tls_unused_context(worker->site->tls);
+  }
   lws_set_log_level(0, NULL);
   worker->context = lws_create_context(&info);
   return worker->context && (worker->vhost = lws_create_vhost(worker->context, &info));
