@@ -200,7 +200,8 @@ export class Daemon {
   /** Starts it, on the port and the state of its last run if it had one. */
   async start() {
     const { workers, args, env, command, stdio } = this.options;
-    const flags = ['--state', this.stateDir, '--workers', String(workers)];
+    const flags = ['--state', this.stateDir];
+    if (workers) flags.push('--workers', String(workers));
     if (!args.includes('--listen')) flags.push('--listen', `127.0.0.1:${this.port}`);
     if (this.configPath) flags.push('--config', this.configPath);
     const child = spawn(command[0], [...command.slice(1), 'serve', ...flags, ...args], {
