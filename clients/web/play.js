@@ -6,7 +6,7 @@ import { byId, setText } from './lib/dom.js';
 import { reportToHost, reportHeight } from './lib/embedded.js';
 import { openStage } from './lib/stage.js';
 import { Board } from './play/board.js';
-import { clearLink, readCredentials } from './play/credentials.js';
+import { clearLink, hostKey, readCredentials } from './play/credentials.js';
 import { entryPanel } from './play/entry.js';
 import { showPanel } from './play/overlay.js';
 import { noticePanel } from './play/panels.js';
@@ -63,8 +63,7 @@ async function main() {
 
   const [session, heat] = ['watch', 'heat'].map((key) => query.get(key) ?? undefined);
   if (session || heat) {
-    const key = sessionStorage.getItem('tickd.admin') ?? undefined;
-    new SessionScreen(page, watch({ session, heat, key }), true);
+    new SessionScreen(page, watch({ session, heat, key: hostKey() }), true);
     return;
   }
   const earlier = samePlayer && !query.has('lobby') && rejoin({ challenge: name });

@@ -41,7 +41,7 @@ export function ruleBadges(challenge) {
   const pauses = pauseBudget ? `${formatSpan(pauseBudget)} of pause` : 'No pauses';
   const rules = [
     `${formatSpan(challenge.duration)} of ${challenge.deadline} time`,
-    heat === 0 && (pauseBudget === null ? 'Pause freely' : pauses),
+    !hasLobby(challenge) && (pauseBudget === null ? 'Pause freely' : pauses),
     attempts > 0 && plural(attempts, 'attempt') + (every ? ` a ${every}` : ''),
     !attempts && every && `New board each ${every}`,
     heat > 0 && `Race of up to ${heat}`,

@@ -11,7 +11,7 @@ const SPEEDS = [0.25, 0.5, 0.75, 1, 1.5, 2, 4];
  * @returns {() => void} brings them up to date
  */
 export function mountControls(session, challenge, signal) {
-  const mayPause = challenge.pauseBudget !== 0 && challenge.heat === 0;
+  const mayPause = challenge.pauseBudget !== 0 && !hasLobby(challenge);
   const pausedByMe = () => session.time.holders.includes('player');
   const togglePause = () => (pausedByMe() ? session.resume() : session.pause());
   const pause = el(

@@ -72,3 +72,8 @@ export function clearLink() {
   url.hash = '';
   history.replaceState(null, '', url);
 }
+
+/** The admin token, in a tab that the host's console opened. */
+export function hostKey() {
+  return sessionStorage.getItem('tickd.admin') ?? undefined;
+}

@@ -1,13 +1,14 @@
 // A heat's live standings and its podium.
 import { el, fill } from '../lib/dom.js';
 import { plural } from '../lib/format.js';
+import { hostKey } from './credentials.js';
 import { rankingTable } from './ranking.js';
 /** @import { Standing, Standings } from '../../tickd.js' */
 
 /**
  * @param {HTMLElement} root
  * @param {Standings} standings
- * @param {boolean} watcher sees the podium here, and may follow any player
+ * @param {boolean} watcher sees the podium here
  */
 export function drawStandings(root, standings, watcher) {
   const { entries, you, players, final, heat } = standings;
@@ -15,7 +16,9 @@ export function drawStandings(root, standings, watcher) {
   const row = (entry) => ({
     ...entry,
     mine: entry.session === you?.session,
-    href: watcher && !final ? `?watch=${encodeURIComponent(entry.session)}` : undefined,
+    // A player's screen would show the others what is to come, so only the host may follow one.
+    href:
+      watcher && !final && hostKey() ? `?watch=${encodeURIComponent(entry.session)}` : undefined,
   });
   const top = entries.map(row);
   const focused = root.querySelector(':focus')?.getAttribute('href');

@@ -284,9 +284,9 @@ export class Session extends Emitter {
   /** @param {Types.Refusal} refusal */
   #onError(refusal) {
     if (refusal.code === 'replaced') return this.#fail(refusal);
-    if (this.#admitted) return this.emit('error', refusal);
-    // That is the answer to a ping while the join is under way.
+    // That is the answer to a ping where there is no clock, as in a lobby.
     if (refusal.code === 'not_joined') return;
+    if (this.#admitted) return this.emit('error', refusal);
     if (refusal.code === 'moved') return this.#link.moveTo(String(refusal.node));
     if (WORTH_RETRYING.includes(refusal.code)) {
       this.#link.retry(refusal.retryAfter);
