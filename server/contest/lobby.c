@@ -30,7 +30,7 @@ typedef struct {
   LobbyKind kind;
   enum { WAITING, LAUNCHING, STARTED } state;
   Id heat; // 0 for the seats of one session
-  size_t capacity, count;
+  size_t capacity, count, started_count;
   Entrant **entrants;
   Crowd crowd;
   Alarm alarm;
@@ -169,6 +169,7 @@ static void on_launched(void *context, const Failure *failure, const Client *cul
     if (lobby->kind == LOBBY_MATCHED && !id_map_get(&lobby->hall->lobby_players, key))
       id_map_put(&lobby->hall->lobby_players, key, lobby);
   } else {
+    lobby->started_count = lobby->count;
     empty(lobby, NULL);
     lobby->state = STARTED;
     lobby->expires_ns = lobby->hall->now_ns + REMEMBERED_NS;
@@ -259,7 +260,7 @@ static Lobby *find_by_code(Hall *hall, const Applicant *applicant, Failure *fail
   Lobby *lobby = id_map_get(&hall->lobbies, id_of_code(applicant->lobby));
   if (!lobby || strcmp(lobby->challenge, applicant->challenge) != 0)
     failure_set(failure, ERROR_UNKNOWN_LOBBY, "This challenge has no lobby with that code.");
-  else if (lobby->count == lobby->capacity)
+  else if (lobby->count + lobby->started_count == lobby->capacity)
     failure_set(failure, ERROR_LOBBY_FULL, "That lobby is full.");
   else if (lobby->state != WAITING)
     failure_set(failure, ERROR_LOBBY_STARTED, "That lobby has started without you.");

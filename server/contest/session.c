@@ -86,6 +86,8 @@ static void wake(Session *session) {
     seat->seq = seat->stored = max_i64(seat->seq, round_seq(session->round, i));
   }
   if (session->row.attempts[0].result.outcome[0]) {
+    // A round that was voided unplayed has no end in its journal.
+    round_apply(session->round, &(Event){EVENT_END, .value = OUTCOME_VOID}, NULL, &(Failure){0});
     session->phase = PHASE_FINISHED;
     return;
   }

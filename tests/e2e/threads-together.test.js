@@ -6,8 +6,8 @@ import { solveMemory } from './bots.js';
 import { startDelayProxy } from './delay-proxy.js';
 import { Client, startDaemon } from './harness.js';
 
-const memory = 'game = memory\ngame.pairs = 2\ncountdown = 200ms';
-const heat = `${memory}\nheat = 3\npause_budget = 1min`;
+const memory = 'game = memory\ngame.pairs = 2';
+const heat = `${memory}\nheat = 3\ncountdown = 200ms\npause_budget = 1min`;
 const config = `
 [challenge solo]\n${memory}
 [challenge delayed]\n${memory}\nspectator_delay = 600ms
@@ -16,7 +16,7 @@ const config = `
 [challenge held]\n${heat}
 [challenge private]\n${heat}
 [challenge impatient]\n${heat}\nlobby_wait = 300ms
-[challenge duel]\n${memory}\nplayers = 2
+[challenge duel]\n${memory}\nplayers = 2\ncountdown = 200ms
 [challenge fair]\ngame = memory\ngame.pairs = 1\nlag_allowance = 250ms
 `;
 

@@ -13,7 +13,7 @@ typedef struct {
     bool bad;
   } objects[32];
   int count, score, lives, step;
-  bool too_close_to_call; // an object was 52 px away, to within rounding
+  bool too_close_to_call; // an object was on the edge of a catch, to within rounding
 } Model;
 
 static void model_step(Model *model) {
@@ -23,7 +23,8 @@ static void model_step(Model *model) {
     double y = model->objects[i].y += (150 + 25 * d + 1.2 * (t - dt / 2)) * dt;
     bool caught = y > 422 && y < 475 && fabs(model->objects[i].x - model->basket) < 52;
     model->too_close_to_call |=
-        y > 422 && fabs(fabs(model->objects[i].x - model->basket) - 52) < 1e-4;
+        fabs(y - 422) < 1e-4 ||
+        (y > 422 && fabs(fabs(model->objects[i].x - model->basket) - 52) < 1e-4);
     model->lives -= caught && model->objects[i].bad;
     model->score += caught && !model->objects[i].bad;
     if (caught || y >= 530)
