@@ -1,7 +1,6 @@
 #include "games/lua/budget.h"
 
 #include <lauxlib.h>
-#include <stdlib.h>
 #include <time.h>
 
 #include "games/lua/hash_seed.h"
@@ -16,7 +15,7 @@ enum {
   WORK_PER_CALL = 50,
   WORK_PER_OBJECT = 16,
   // A request that passes the memory limit is granted, so that the error can name a line.
-  MEMORY_CEILING_BYTES = 3 * LIMIT_SCRIPT_MEMORY_BYTES,
+  MEMORY_CEILING_BYTES = 4 * LIMIT_SCRIPT_MEMORY_BYTES,
 };
 
 // A last resort for work that no count sees, such as comparing long strings. Unlike the counts it
@@ -146,28 +145,29 @@ static void *allocate(void *context, void *block, size_t old_size, size_t size) 
     charge_new_object(budget, old_size, size);
     old_size = 0;
   }
-  size_t memory_bytes = budget->memory_bytes - old_size + size;
-  if (size == 0) {
-    free(block);
-    budget->memory_bytes = memory_bytes;
-    return NULL;
-  }
-  void *resized = memory_bytes <= MEMORY_CEILING_BYTES ? realloc(block, size) : NULL;
-  if (resized)
-    budget->memory_bytes = memory_bytes;
+  bool granted = size <= old_size || budget->pool.held_bytes + size <= MEMORY_CEILING_BYTES;
+  if (granted)
+    budget->memory_bytes += size - old_size;
   else
     note_breach(budget, too_much_memory);
   // An allocator may not raise an error, so the next instruction does.
-  if (budget->metering &&
-      (budget->breach || memory_bytes > LIMIT_SCRIPT_MEMORY_BYTES || size > LONG_STRING_BYTES))
+  if (budget->metering && size > old_size &&
+      (budget->breach || budget->memory_bytes > LIMIT_SCRIPT_MEMORY_BYTES ||
+       size > LONG_STRING_BYTES))
     set_stride(budget, 1);
-  return resized;
+  return granted ? pool_resize(&budget->pool, block, old_size, size) : NULL;
 }
 
 lua_State *budget_new_state(Budget *budget, uint32_t salt) {
   budget->lua = hash_seed_new_state(allocate, budget, salt);
   *(Budget **)lua_getextraspace(budget->lua) = budget;
   return budget->lua;
+}
+
+void budget_close(Budget *budget) {
+  if (budget->lua)
+    lua_close(budget->lua);
+  pool_free(&budget->pool);
 }
 
 static void drain(Budget *budget, int64_t wall_ns) {
@@ -186,6 +186,10 @@ bool budget_is_strained(Budget *budget, int64_t wall_ns) {
 }
 
 void budget_begin(Budget *budget, int64_t wall_ns, bool owed) {
+  static _Thread_local const Budget *last_run;
+  if (last_run != budget)
+    pool_prefetch(&budget->pool);
+  last_run = budget;
   drain(budget, wall_ns);
   budget->work = WORK_PER_CALL;
   budget->work_limit =

@@ -6,6 +6,7 @@
 #include <lua.h>
 #include <stdbool.h>
 
+#include "games/lua/pool.h"
 #include "proto/units.h"
 
 enum {
@@ -30,10 +31,12 @@ typedef struct {
   int64_t backlog, drained_at_ns;
   int64_t glance_ns, cpu_read_ns, cpu_used_ns;
   const char *breach; // the first limit that was passed; there is no way back
+  Pool pool;
 } Budget;
 
 // A bare state whose use is charged to `budget`. Equal salts give equal table layouts.
 lua_State *budget_new_state(Budget *budget, uint32_t salt);
+void budget_close(Budget *budget);
 Budget *budget_of(lua_State *lua);
 
 // Bracket each call into the script. One that is not `owed` meets only the limit per call.

@@ -5,6 +5,9 @@
 #include "games/lua/api.h"
 #include "games/lua/sandbox.h"
 
+// Of what was live after the last collection. Lua's own 200 would double each session's memory.
+enum { COLLECT_AT_PERCENT = 120 };
+
 Instance *instance_of(lua_State *lua) {
   return CONTAINER_OF(budget_of(lua), Instance, budget);
 }
@@ -90,13 +93,11 @@ bool instance_open(Instance *instance, const Script *script, uint32_t salt) {
   instance->script = script;
   instance->line = 1;
   lua_State *lua = budget_new_state(&instance->budget, salt);
-  // Views are most of the garbage and die young, while the libraries and the code live for ever.
-  lua_gc(lua, LUA_GCGEN, 20, 50);
+  lua_gc(lua, LUA_GCINC, COLLECT_AT_PERCENT, 0, 0);
   return instance_run(instance, run_top_level, NULL, 0, false);
 }
 
 void instance_close(Instance *instance) {
-  if (instance->budget.lua)
-    lua_close(instance->budget.lua);
+  budget_close(&instance->budget);
   free(instance->fault);
 }

@@ -24,7 +24,7 @@ static bool compile(Script *script, const GameSource *source, Failure *failure) 
     lua_dump(lua, add_bytecode, &script->bytecode, false);
   else
     failure_set(failure, ERROR_BAD_CONFIG, "%s", lua_tostring(lua, -1));
-  lua_close(lua);
+  budget_close(&budget);
   // setmetatable cannot see a __mode that is added after it.
   static const char weak[] = "\x87__mode"; // as a constant is dumped, with its length
   if (compiled && memmem(script->bytecode.bytes, script->bytecode.length, weak, strlen(weak))) {
