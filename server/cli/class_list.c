@@ -97,6 +97,10 @@ static bool read_person(const Table *table, size_t row, Person *person, Failure 
     return false;
   person->name = string_copy(name);
   person->id = string_copy(cell(table, row, ID));
+  // A spreadsheet may have taken the id for a number.
+  char *fraction = person->id + strspn(person->id, "0123456789");
+  if (fraction > person->id && (strcmp(fraction, ".0") == 0 || strcmp(fraction, ",0") == 0))
+    *fraction = '\0';
   person->email = string_copy(cell(table, row, EMAIL));
   // Not the email address: siblings may share one.
   char *key = unicode_fold(*person->id ? person->id : name);

@@ -146,13 +146,18 @@ bool run_ticket(const Arguments *arguments, Failure *failure) {
   return done;
 }
 
+typedef struct {
+  size_t fresh, renamed;
+} Tally;
+
 // Gives some of a list their codes.
 typedef struct {
   StoreJob job;
   const Desk *desk;
   const Person *people, *replaced;
   Code *codes;
-  size_t count, fresh;
+  size_t count;
+  Tally tally;
 } Issue;
 
 // A replaced code stays on record as nobody's, so that the player's next edition is the one found.
@@ -172,7 +177,8 @@ static bool issue_code(Issue *issue, Sql *sql, const Person *person, Code *code)
     if (theirs && !codes_add(sql, challenge, code->text, &retired))
       return false;
   }
-  issue->fresh += !*found.player;
+  issue->tally.fresh += !*found.player;
+  issue->tally.renamed += *found.player && *person->id && strcmp(found.name, person->name) != 0;
   snprintf(holder.player, sizeof holder.player, "%s", person->player);
   snprintf(holder.name, sizeof holder.name, "%s", person->name);
   return codes_add(sql, challenge, code->text, &holder);
@@ -180,7 +186,7 @@ static bool issue_code(Issue *issue, Sql *sql, const Person *person, Code *code)
 
 static bool issue_codes(StoreJob *job, Sql *sql) {
   Issue *issue = CONTAINER_OF(job, Issue, job);
-  issue->fresh = 0;
+  issue->tally = (Tally){0};
   for (size_t i = 0; i < issue->count; i++) {
     if (!issue_code(issue, sql, &issue->people[i], &issue->codes[i]))
       return false;
@@ -227,12 +233,15 @@ static bool print_codes(const ClassList *list, const Code *codes, const char *li
   return printed;
 }
 
-static void print_remarks(const ClassList *list, size_t fresh) {
+static void print_remarks(const ClassList *list, Tally tally) {
   if (list->lacks_headings)
     fputs("The list has no heading \"name\", so every row was taken as a name.\n", stderr);
   if (list->namesakes)
     fputs("Some people have the same name. Keep their order, or they will swap codes.\n", stderr);
-  fprintf(stderr, "%zu new, %zu as before.\n", fresh, list->count - fresh);
+  if (tally.renamed)
+    fprintf(stderr, "%zu of the ids had another name before. Codes and results stay with the id.\n",
+            tally.renamed);
+  fprintf(stderr, "%zu new, %zu as before.\n", tally.fresh, list->count - tally.fresh);
 }
 
 static bool issue_list(const Desk *desk, const Arguments *arguments, const ClassList *list,
@@ -241,7 +250,7 @@ static bool issue_list(const Desk *desk, const Arguments *arguments, const Class
   if (!find_replaced(arguments, list, &replaced, failure))
     return false;
   Code *codes = memory_zeroed(list->count * sizeof *codes);
-  size_t fresh = 0;
+  Tally tally = {0};
   bool done = true;
   for (size_t start = 0; done && start < list->count; start += CODES_PER_JOB) {
     Issue issue = {{.mode = STORE_WRITE, .run = issue_codes},
@@ -252,12 +261,13 @@ static bool issue_list(const Desk *desk, const Arguments *arguments, const Class
                    (size_t)min_i64(CODES_PER_JOB, (int64_t)(list->count - start))};
     done = store_run(desk->store, &issue.job) ||
            FAIL(failure, ERROR_STORAGE, "%s", issue.job.failure.message);
-    fresh += issue.fresh;
+    tally.fresh += issue.tally.fresh;
+    tally.renamed += issue.tally.renamed;
   }
   char *link = done ? link_to_challenge(desk, arguments) : NULL;
   done = done && print_codes(list, codes, link, failure);
   if (done)
-    print_remarks(list, fresh);
+    print_remarks(list, tally);
   free(link);
   free(codes);
   return done;

@@ -69,7 +69,9 @@ static void on_break(int character, void *context) {
   Row row = table->next;
   bool second_half = character == '\n' && table->last_break == '\r' && !row.width;
   table->last_break = character;
-  if (row.filled)
+  // A table copied from Markdown may still have its fence.
+  bool fence = row.width == 1 && strncmp(cell_of(table, &row, 0), "```", 3) == 0;
+  if (row.filled && !fence)
     buffer_add(&table->rows, &row, sizeof row);
   table->next =
       (Row){.number = row.number + !second_half, .first_cell = row.first_cell + row.width};

@@ -133,10 +133,28 @@ bool unicode_clean_name(const char *text, char name[LIMIT_NAME_BYTES + 1], Failu
   return true;
 }
 
+// Phones and word processors curl quotes and stretch dashes as they are typed.
+static void straighten(char *text) {
+  size_t length = strlen(text), kept = 0;
+  for (size_t start = 0, end = 0; start < length; start = end) {
+    UChar32 character = next_character(text, &end, length);
+    if (character >= 0x2018 && character <= 0x201f) {
+      text[kept++] = character < 0x201c ? '\'' : '"';
+    } else if (u_hasBinaryProperty(character, UCHAR_DASH)) {
+      text[kept++] = '-';
+    } else {
+      memmove(text + kept, text + start, end - start);
+      kept += end - start;
+    }
+  }
+  text[kept] = '\0';
+}
+
 char *unicode_fold(const char *text) {
   size_t visible = 0;
   char *tidied = tidy(text, &visible);
   char *folded = normalize(tidied, unorm2_getNFKCCasefoldInstance);
   free(tidied);
+  straighten(folded);
   return folded;
 }

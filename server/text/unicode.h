@@ -14,8 +14,8 @@ bool unicode_check_file(const char *name, const char **bytes, size_t *length, Fa
 // or piles of accents. Fails with ERROR_BAD_NAME if nothing visible is left or it is too long.
 bool unicode_clean_name(const char *text, char name[LIMIT_NAME_BYTES + 1], Failure *failure);
 
-// A key that is equal for texts that differ only in case, width, composition or spacing.
-// The caller frees it.
+// A key that is equal for texts that differ only in case, width, composition, spacing, or the
+// shape of quotes and dashes. The caller frees it.
 char *unicode_fold(const char *text);
 
 // Narrows a text to leave out white space of any kind at both ends.

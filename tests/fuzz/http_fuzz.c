@@ -2,7 +2,6 @@
 // a request for any route, or a WebSocket handshake and frames. The daemon must hang up in the end.
 #include <arpa/inet.h>
 #include <errno.h>
-#include <ftw.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sodium.h>
@@ -14,6 +13,7 @@
 #include "cli/commands.h"
 #include "store/folder.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/support/remove_tree.h"
 
 // The seeds carry it, to reach the host's routes.
 #define ADMIN_TOKEN "token-for-fuzzing"
@@ -29,17 +29,10 @@ static void *serve(void *unused) {
   return unused;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-  (void)status;
-  (void)kind;
-  (void)place;
-  return remove(path);
-}
-
 static void stop_daemon(void) {
   kill(getpid(), SIGTERM);
   pthread_join(daemon_thread, NULL);
-  nftw(state_dir, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+  remove_tree(state_dir);
 }
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {

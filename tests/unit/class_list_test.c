@@ -35,6 +35,7 @@ static void every_way_of_saving_gives_the_same_list(void **state) {
       "Name,First name\nAda King,Ada\nZoë Li,Zoë\n",
       "Name,Surname\nAda,King\nZoë,Li\n",
       "Name:,Ms Byron\n\nStudent,Name,Room\n1,Ada King,4\n2,Zoë Li,4\n",
+      "```csv\nname\nAda King\nZoë Li\n```\n",
       "name,room\nAda King,4\nname,room\nZoë Li,4\n",
   };
   for (size_t i = 0; i < COUNT_OF(same); i++)
@@ -46,7 +47,7 @@ static void an_error_names_row_and_column(void **state) {
   (void)state;
   assert_reads("Title\r\n\r\nid,Name\r\n1,Ada\r\n2,\r\n",
                "class.csv: row 5, column B (Name): A name");
-  assert_reads("id,name\n7,Ada\n\n7,Bo\n",
+  assert_reads("id,name\n7,Ada\n\n7.0,Bo\n",
                "class.csv: row 4, column A (id): row 2 has the same id");
   assert_reads("id,name\n1,King, Ada\n", "class.csv: row 2, column C: there are more cells");
   assert_reads("id,name\n1,\"Ada\n2,Bo\n", "class.csv: row 2, column B (name): a cell that starts");

@@ -1,5 +1,4 @@
 // A daily challenge across midnight: the real contest and store, on a virtual clock.
-#include <ftw.h>
 #include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +9,7 @@
 #include "games/catalog.h"
 #include "proto/messages.h"
 #include "tests/support/expect_text.h"
+#include "tests/support/remove_tree.h"
 #include "text/calendar.h"
 
 static const char config_text[] = "[challenge daily]\ngame = memory\nduration = 75s\n"
@@ -101,11 +101,6 @@ static void play_across_midnight(Visit visits[VISITS]) {
   assert_contains(buffer_text(&visits[ADA_AGAIN].heard), "no_attempts_left");
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-  (void)status, (void)kind, (void)walk;
-  return remove(path);
-}
-
 static void an_attempt_belongs_to_the_day_on_which_it_started(void **state) {
   (void)state;
   static const SystemClock clock = {read_monotonic_ns, read_calendar_ms};
@@ -133,7 +128,7 @@ static void an_attempt_belongs_to_the_day_on_which_it_started(void **state) {
   contest_free(contest);
   store_close(store);
   config_release(config);
-  nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+  remove_tree(folder);
 }
 
 int main(void) {

@@ -116,8 +116,8 @@ static void names_work_in_any_script(void **state) {
 
 static void folding_ignores_case_width_and_spacing(void **state) {
   (void)state;
-  char *folded = unicode_fold(" STRAßE  Ｅ\u0301 ");
-  assert_string_equal(folded, "strasse é");
+  char *folded = unicode_fold(" STRAßE  Ｅ\u0301 l’a–b");
+  assert_string_equal(folded, "strasse é l'a-b");
   free(folded);
 }
 
