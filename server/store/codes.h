@@ -2,6 +2,7 @@
 // Functions return false only if SQL failed.
 #pragma once
 
+#include "proto/buffer.h"
 #include "proto/limits.h"
 #include "store/store.h"
 
@@ -16,4 +17,5 @@ bool codes_add(Sql *sql, const char *challenge, const char *code, const CodeHold
 bool codes_find(Sql *sql, const char *challenge, const char *code, CodeHolder *holder);
 // Takes back a player's codes for a challenge.
 bool codes_revoke(Sql *sql, const char *challenge, const char *player);
-bool codes_count(Sql *sql, const char *challenge, int64_t *count);
+// Sets `holders` to a CodeHolder for each code of the challenge, in order of player.
+bool codes_list(Sql *sql, const char *challenge, Buffer *holders);

@@ -38,11 +38,11 @@ bool nodes_record_alive(Sql *sql, int64_t alive_ns) {
   return sql_ok(sql);
 }
 
-// A claim is void once the claimer is claimed or gone.
+// A claim is void once the claimer is known to have stopped.
 #define FIND_DEAD                                                                                  \
   "SELECT id, alive_ns, now_ms() - alive_ms FROM nodes WHERE id <> $1 AND (claimed_by = $1"        \
   " OR (lease_ms = 0 OR ($2 = 1 AND lease_ms < now_ms()))"                                         \
-  " AND claimed_by NOT IN (SELECT id FROM nodes WHERE claimed_by = 0))"                            \
+  " AND claimed_by NOT IN (SELECT id FROM nodes WHERE lease_ms <> 0))"                             \
   " ORDER BY claimed_by <> $1, id LIMIT 1"
 
 bool nodes_claim_dead(Sql *sql, DeadNode *node) {

@@ -3,17 +3,19 @@
 #include "store/sql.h"
 
 bool outbox_queue(Sql *sql, Id attempt, OutboxEvent event) {
-  SQL_RUN(sql, "INSERT INTO outbox VALUES ($1, $2, 0, now_ms(), now_ms()) ON CONFLICT DO NOTHING",
+  SQL_RUN(sql,
+          "INSERT INTO outbox SELECT id, $2, challenge, 0, now_ms(), now_ms() FROM attempts"
+          " WHERE id = $1 ON CONFLICT DO NOTHING",
           INT(attempt), INT(event));
   return sql_ok(sql);
 }
 
-bool outbox_claim(Sql *sql, int limit, int64_t hold_ms, Buffer *messages) {
+bool outbox_claim(Sql *sql, const char *challenge, int limit, int64_t hold_ms, Buffer *messages) {
   sql_lock(sql);
   SqlRows *rows = SQL_QUERY(sql,
                             "SELECT attempt, event, tries + 1, queued_ms FROM outbox"
-                            " WHERE due_ms <= now_ms() ORDER BY due_ms LIMIT $1",
-                            INT(limit));
+                            " WHERE challenge = $1 AND due_ms <= now_ms() ORDER BY due_ms LIMIT $2",
+                            TEXT(challenge), INT(limit));
   messages->length = 0;
   while (sql_next(rows)) {
     OutboxMessage message = {sql_integer(rows, 0), (OutboxEvent)sql_integer(rows, 1),
@@ -45,8 +47,9 @@ bool outbox_done(Sql *sql, const OutboxMessage *message) {
   return sql_ok(sql);
 }
 
-bool outbox_count(Sql *sql, int64_t *waiting, int64_t *due) {
-  *waiting = SQL_INTEGER(sql, "SELECT COUNT(*) FROM outbox");
-  *due = SQL_INTEGER(sql, "SELECT COUNT(*) FROM outbox WHERE due_ms <= now_ms()");
+bool outbox_count(Sql *sql, const char *challenge, int64_t *waiting, int64_t *due) {
+  *waiting = SQL_INTEGER(sql, "SELECT COUNT(*) FROM outbox WHERE challenge = $1", TEXT(challenge));
+  *due = SQL_INTEGER(sql, "SELECT COUNT(*) FROM outbox WHERE challenge = $1 AND due_ms <= now_ms()",
+                     TEXT(challenge));
   return sql_ok(sql);
 }

@@ -17,11 +17,11 @@ typedef struct {
 } OutboxMessage;
 
 bool outbox_queue(Sql *sql, Id attempt, OutboxEvent event);
-// Sets `messages` to at most `limit` OutboxMessage values that are due, longest due first. No node
-// is given them again for `hold_ms`.
-bool outbox_claim(Sql *sql, int limit, int64_t hold_ms, Buffer *messages);
+// Sets `messages` to at most `limit` of a challenge's OutboxMessage values that are due, longest
+// due first. No node is given them again for `hold_ms`.
+bool outbox_claim(Sql *sql, const char *challenge, int limit, int64_t hold_ms, Buffer *messages);
 // Does nothing if the message has been claimed again since.
 bool outbox_retry(Sql *sql, const OutboxMessage *message, int64_t delay_ms);
 bool outbox_done(Sql *sql, const OutboxMessage *message);
 // `due` counts those that outbox_claim would give now. Fit for a read job.
-bool outbox_count(Sql *sql, int64_t *waiting, int64_t *due);
+bool outbox_count(Sql *sql, const char *challenge, int64_t *waiting, int64_t *due);

@@ -16,18 +16,19 @@ bool rounds_may_start(Sql *sql, const char *challenge, const char *window, const
       sql,
       "SELECT (SELECT key FROM attempts WHERE player = $3 AND challenge = $1 AND outcome = ''"
       " LIMIT 1), CASE WHEN $4 > 0 THEN (SELECT COUNT(*) FROM attempts WHERE player = $3"
-      " AND board = " BOARD_OF_WINDOW " AND outcome <> 'void') >= $4 END",
+      " AND board = " BOARD_OF_WINDOW " AND outcome <> 'void') END",
       TEXT(challenge), TEXT(window), TEXT(player), INT(attempts_allowed));
   *verdict = (StartVerdict){START_OK};
   if (!sql_next(rows))
     return sql_ok(sql);
   int64_t running = sql_integer(rows, 0);
+  verdict->attempts_used = (int)sql_integer(rows, 1);
   if (running) {
     verdict->kind = START_ALREADY_RUNNING;
     verdict->running_seat = (int)(running % KEYS_PER_ROUND);
     verdict->running_session = SQL_INTEGER(sql, "SELECT session FROM rounds WHERE number = $1",
                                            INT(running / KEYS_PER_ROUND));
-  } else if (sql_integer(rows, 1)) {
+  } else if (attempts_allowed > 0 && verdict->attempts_used >= attempts_allowed) {
     verdict->kind = START_NO_ATTEMPTS_LEFT;
   }
   return sql_ok(sql);

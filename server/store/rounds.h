@@ -52,6 +52,7 @@ typedef struct {
   Id running_session; // START_ALREADY_RUNNING: where that player plays,
   int running_seat;   // and in which seat
   bool held;          // START_OK: the host has paused the challenge
+  int attempts_used;  // by rounds_may_start, where they are limited: not void, in the window
 } StartVerdict;
 
 // Whether `player` may start: has no running attempt at the challenge, and fewer than
@@ -73,6 +74,7 @@ bool rounds_load_by_attempt(Sql *sql, Id attempt, RoundRow *row);
 // These append RoundRow values to `rows`, in order of number.
 bool rounds_load_running(Sql *sql, int64_t node, Buffer *rows);
 bool rounds_load_heat(Sql *sql, Id heat, Buffer *rows);
+bool rounds_heat_running(Sql *sql, Id heat, bool *running);
 // Appends the stored form of the rules, or nothing.
 bool rounds_load_rules(Sql *sql, const uint8_t hash[32], Buffer *rules_json);
 // Gives a running round to this node, with row->origin_ns on this node's clock.

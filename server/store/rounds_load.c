@@ -110,6 +110,12 @@ bool rounds_load_heat(Sql *sql, Id heat, Buffer *rows) {
   return load_many(sql, SELECT_ROUNDS("heat = $1 AND heat <> 0"), heat, rows);
 }
 
+bool rounds_heat_running(Sql *sql, Id heat, bool *running) {
+  *running = SQL_INTEGER(
+      sql, "SELECT 1 FROM rounds WHERE heat = $1 AND heat <> 0 AND running = 1 LIMIT 1", INT(heat));
+  return sql_ok(sql);
+}
+
 bool rounds_load_rules(Sql *sql, const uint8_t hash[32], Buffer *rules_json) {
   SqlRows *rows = SQL_QUERY(sql, "SELECT json FROM rules WHERE hash = $1", BYTES(hash, 32));
   if (sql_next(rows)) {

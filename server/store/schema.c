@@ -70,9 +70,10 @@ static const char *const format_1[] = {
     "CREATE INDEX codes_by_player ON codes (player, challenge)",
     "CREATE TABLE audit (number INTEGER PRIMARY KEY, id INTEGER UNIQUE, at_ms INTEGER, actor TEXT,"
     " action TEXT, challenge TEXT, player TEXT, details TEXT)",
-    "CREATE TABLE outbox (attempt INTEGER, event INTEGER, tries INTEGER, queued_ms INTEGER,"
+    "CREATE TABLE outbox (attempt INTEGER, event INTEGER, challenge TEXT,"
+    " tries INTEGER, queued_ms INTEGER,"
     " due_ms INTEGER, PRIMARY KEY (attempt, event)) WITHOUT ROWID",
-    "CREATE INDEX outbox_by_due ON outbox (due_ms)",
+    "CREATE INDEX outbox_by_due ON outbox (challenge, due_ms)",
     NULL,
 };
 
