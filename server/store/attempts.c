@@ -99,7 +99,7 @@ bool attempts_void(Sql *sql, Id attempt, VoidVerdict *verdict) {
 }
 
 // Bins are 1, 2 or 5 times a power of ten wide, and begin at a multiple of that.
-static void fill_histogram(Histogram *histogram, const Buffer *buffer, int64_t narrowest) {
+static void fill_histogram(Distribution *histogram, const Buffer *buffer, int64_t narrowest) {
   const int64_t *values = (const int64_t *)buffer->bytes;
   size_t count = buffer->length / sizeof *values;
   if (!count)
@@ -115,7 +115,7 @@ static void fill_histogram(Histogram *histogram, const Buffer *buffer, int64_t n
       break;
     width = step % 3 == 1 ? width / 2 * 5 : width * 2;
   }
-  *histogram = (Histogram){from, width, (int)((high - from) / width) + 1};
+  *histogram = (Distribution){from, width, (int)((high - from) / width) + 1};
   for (size_t i = 0; i < count; i++)
     histogram->counts[(values[i] - from) / width]++;
 }

@@ -39,11 +39,11 @@ typedef struct {
   int64_t from, width;
   int bin_count;
   int64_t counts[HISTOGRAM_BINS];
-} Histogram;
+} Distribution;
 
 typedef struct {
   int64_t attempts; // finished and not void; of a larger board, the latest
-  Histogram scores, ranking_ns;
+  Distribution scores, ranking_ns;
 } AttemptHistograms;
 
 bool attempts_histograms(Sql *sql, const char *challenge, const char *window,

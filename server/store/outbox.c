@@ -1,5 +1,6 @@
 #include "store/outbox.h"
 
+#include "proto/limits.h"
 #include "store/sql.h"
 
 bool outbox_queue(Sql *sql, Id attempt, OutboxEvent event) {
@@ -47,9 +48,19 @@ bool outbox_done(Sql *sql, const OutboxMessage *message) {
   return sql_ok(sql);
 }
 
-bool outbox_count(Sql *sql, const char *challenge, int64_t *waiting, int64_t *due) {
-  *waiting = SQL_INTEGER(sql, "SELECT COUNT(*) FROM outbox WHERE challenge = $1", TEXT(challenge));
-  *due = SQL_INTEGER(sql, "SELECT COUNT(*) FROM outbox WHERE challenge = $1 AND due_ms <= now_ms()",
-                     TEXT(challenge));
-  return sql_ok(sql);
+bool outbox_due_challenges(Sql *sql, Buffer *challenges) {
+  challenges->length = 0;
+  // One look at each challenge's first message, however long its backlog.
+  for (char name[LIMIT_CHALLENGE_NAME_BYTES + 1] = "";;) {
+    SqlRows *rows =
+        SQL_QUERY(sql,
+                  "SELECT challenge, due_ms <= now_ms() FROM outbox WHERE challenge > $1"
+                  " ORDER BY challenge, due_ms LIMIT 1",
+                  TEXT(name));
+    if (!sql_next(rows))
+      return sql_ok(sql);
+    sql_copy_text(rows, 0, name, sizeof name);
+    if (sql_integer(rows, 1))
+      buffer_add(challenges, name, strlen(name) + 1);
+  }
 }

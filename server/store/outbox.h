@@ -23,5 +23,5 @@ bool outbox_claim(Sql *sql, const char *challenge, int limit, int64_t hold_ms, B
 // Does nothing if the message has been claimed again since.
 bool outbox_retry(Sql *sql, const OutboxMessage *message, int64_t delay_ms);
 bool outbox_done(Sql *sql, const OutboxMessage *message);
-// `due` counts those that outbox_claim would give now. Fit for a read job.
-bool outbox_count(Sql *sql, const char *challenge, int64_t *waiting, int64_t *due);
+// Sets `challenges` to the names of those with a message due, each ending in a NUL. Only reads.
+bool outbox_due_challenges(Sql *sql, Buffer *challenges);

@@ -22,13 +22,13 @@ bool rounds_may_start(Sql *sql, const char *challenge, const char *window, const
   if (!sql_next(rows))
     return sql_ok(sql);
   int64_t running = sql_integer(rows, 0);
-  verdict->attempts_used = (int)sql_integer(rows, 1);
+
   if (running) {
     verdict->kind = START_ALREADY_RUNNING;
     verdict->running_seat = (int)(running % KEYS_PER_ROUND);
     verdict->running_session = SQL_INTEGER(sql, "SELECT session FROM rounds WHERE number = $1",
                                            INT(running / KEYS_PER_ROUND));
-  } else if (attempts_allowed > 0 && verdict->attempts_used >= attempts_allowed) {
+  } else if (attempts_allowed > 0 && sql_integer(rows, 1) >= attempts_allowed) {
     verdict->kind = START_NO_ATTEMPTS_LEFT;
   }
   return sql_ok(sql);

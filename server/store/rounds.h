@@ -52,7 +52,7 @@ typedef struct {
   Id running_session; // START_ALREADY_RUNNING: where that player plays,
   int running_seat;   // and in which seat
   bool held;          // START_OK: the host has paused the challenge
-  int attempts_used;  // by rounds_may_start, where they are limited: not void, in the window
+
 } StartVerdict;
 
 // Whether `player` may start: has no running attempt at the challenge, and fewer than

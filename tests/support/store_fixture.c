@@ -1,6 +1,5 @@
 #include "tests/support/store_fixture.h"
 
-#include <ftw.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,6 +8,7 @@
 #include "proto/units.h"
 #include "store/internal.h"
 #include "store/journals.h"
+#include "tests/support/remove_tree.h"
 
 int64_t fixture_now_ns;
 
@@ -50,16 +50,11 @@ int fixture_up(void **state) {
   return 0;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-  (void)status, (void)kind, (void)walk;
-  return remove(path);
-}
-
 int fixture_down(void **state) {
   StoreFixture *fixture = *state;
   if (fixture->store)
     store_close(fixture->store);
-  nftw(fixture->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+  remove_tree(fixture->folder);
   free(fixture->url);
   free(fixture);
   return 0;

@@ -72,12 +72,12 @@ static void attempts_are_spent_for_all_seats_or_none(void **state) {
 
   StartVerdict verdict = fixture_start(sql, &pair, 1);
   assert_true(verdict.kind == START_ALREADY_RUNNING && verdict.seat == 1);
-  assert_true(verdict.running_session == first.session && verdict.attempts_used == 1);
+  assert_true(verdict.running_session == first.session);
   fixture_set_result(&first, "lost", 1, 1);
   rounds_finish(sql, &first);
   assert_int_equal(fixture_start(sql, &pair, 1).kind, START_NO_ATTEMPTS_LEFT);
   rounds_may_start(sql, "c", "", "bob", 1, &verdict);
-  assert_true(verdict.kind == START_OK && verdict.attempts_used == 0);
+  assert_true(verdict.kind == START_OK);
   rounds_may_start(sql, "c", "2027-03-02", "ada", 1, &verdict);
   assert_int_equal(verdict.kind, START_OK);
 
