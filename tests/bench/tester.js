@@ -32,7 +32,7 @@ export function startTester(command, url, flags) {
       const look = () => stderr.includes(`\n${name} `) && reached(child.stderr.off('data', look));
       child.stderr.on('data', look);
       look();
-      report.then(({ verdict }) => fail(new Error(`No "${name}" phase. ${verdict}`)), fail);
+      report.then(() => fail(new Error(`No "${name}" phase.\n${stderr}`)), fail);
     });
   return { report, phase, pid: child.pid, interrupt: () => child.kill('SIGINT') };
 }

@@ -108,7 +108,7 @@ describe('tickd-load', { concurrency: 4 }, () => {
     const daemon = await startDaemon(t, { config });
     const { timings, outcomes } = await playUntil(
       daemon,
-      { sessions: 6, spectators: 2 },
+      { sessions: 6, spectators: 2, state: daemon.stateDir },
       rounds(6),
     );
     assert.ok(timings.start.count >= 6 && outcomes.timeout >= 6);
