@@ -146,7 +146,15 @@ export class Rig {
     const { pid, protocol = 'tickd', joinsPerSecond = 1500 } = server;
     const ramp = Math.max(1, flags.sessions / joinsPerSecond).toFixed(2);
     const [warmup, duration] = this.options.quick ? [3, 4] : [4, 10];
-    const all = { pid, protocol, ramp, warmup, duration, ...flags };
+    const all = {
+      pid,
+      protocol,
+      ramp,
+      warmup,
+      duration,
+      timeout: flags.search ? 10 : 60,
+      ...flags,
+    };
     return startTester([join(releaseDir, 'tickd-load')], server.url, all);
   }
 
