@@ -8,6 +8,20 @@ import { chromium } from 'playwright-core';
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
 export const PHONE = { viewport: { width: 390, height: 760 }, hasTouch: true, isMobile: true };
 
+const UNWANTED_FEATURES = [
+  // These load pages of their own for each window, which costs more than the page under test.
+  ['WebUIOmniboxPopup', 'WebUIOmniboxAimPopup', 'PreloadTopChromeWebUI'],
+  // This list replaces Playwright's, and these would use the network.
+  [
+    'OptimizationHints',
+    'MediaRouter',
+    'DialMediaRouteProvider',
+    'Translate',
+    'HttpsUpgrades',
+    'AutofillServerCommunication',
+    'NetworkTimeServiceQuerying',
+  ],
+];
 const FLAGS = [
   '--disable-gpu',
   '--disable-quic',
@@ -15,6 +29,7 @@ const FLAGS = [
   '--disable-background-networking',
   '--disable-component-update',
   '--disable-sync',
+  `--disable-features=${UNWANTED_FEATURES.flat()}`,
 ];
 
 let launching;
