@@ -6,8 +6,12 @@
 #include "net/request.h"
 #include "proto/memory.h"
 
-enum { WRITE_BYTES_PER_TURN = 256 * 1024, DISCARD_BYTES = 64 * 1024, REQUESTS_PER_TURN = 64 };
-#define BODY_WAIT_NS (30 * SECOND_NS)
+enum {
+  WRITE_BYTES_PER_TURN = 256 * 1024,
+  DISCARD_BYTES = 64 * 1024,
+  REQUESTS_PER_TURN = 64,
+  LINGERING_ROOM = 512
+};
 #define WRITE_WAIT_NS (30 * SECOND_NS) // without any progress
 #define LINGER_NS (2 * SECOND_NS)
 
@@ -31,7 +35,7 @@ Request *request_new(Requests *requests, struct lws *wsi) {
   Request *request = memory_zeroed(sizeof *request);
   request->requests = requests;
   request->wsi = wsi;
-  expire_in(request, BODY_WAIT_NS);
+  request->expires_ns = NEVER_NS; // while it is read, the porch limits it
   lws_set_opaque_user_data(wsi, request);
   TAILQ_INSERT_TAIL(&requests->all, request, link);
   requests->count++;
@@ -156,7 +160,10 @@ static void start_lingering(Request *request) {
   shutdown(lws_get_socket_fd(request->wsi), SHUT_WR);
   request->phase = REQUEST_LINGERING;
   expire_in(request, LINGER_NS);
-  await(request, UV_READABLE);
+  if (request->requests->count > LINGERING_ROOM)
+    hang_up(request);
+  else
+    await(request, UV_READABLE);
 }
 
 static void linger(Request *request) {

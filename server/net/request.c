@@ -133,9 +133,9 @@ static const char *method_name(int method) {
   return (size_t)method < COUNT_OF(names) ? names[method] : "?";
 }
 
-void request_begin(Requests *requests, struct lws *wsi) {
+bool request_begin(Requests *requests, struct lws *wsi) {
   if (lws_get_opaque_user_data(wsi))
-    return;
+    return true;
   Request *request = request_new(requests, wsi);
   char *path = "";
   const char *method = method_name(lws_http_get_uri_and_method(wsi, &path, &(int){0}));
@@ -156,17 +156,19 @@ void request_begin(Requests *requests, struct lws *wsi) {
     handle(request);
   else if (strcasecmp(header_value(wsi, WSI_TOKEN_HTTP_EXPECT).text, "100-continue") == 0)
     request_write(request, go_on, strlen(go_on));
+  return request->phase != REQUEST_READING;
 }
 
-void request_body_arrived(struct lws *wsi, const char *bytes, size_t length) {
+bool request_body_arrived(struct lws *wsi, const char *bytes, size_t length) {
   Request *request = lws_get_opaque_user_data(wsi);
   if (!request || request->phase != REQUEST_READING)
-    return;
+    return true;
   // libwebsockets 4.3 passes on what follows the body too.
   size_t missing = request->body_length - request->body.length;
   buffer_add(&request->body, bytes, length < missing ? length : missing);
   if (length >= missing)
     handle(request);
+  return length >= missing;
 }
 
 typedef struct {

@@ -62,9 +62,9 @@ bool requests_tend(Requests *requests, int64_t now_ns);
 // Closes every connection. `count` falls to 0 as the routes answer.
 void requests_drop_all(Requests *requests);
 
-// What libwebsockets reports.
-void request_begin(Requests *requests, struct lws *wsi);
-void request_body_arrived(struct lws *wsi, const char *bytes, size_t length);
+// What libwebsockets reports. The first two return whether no more of the request is awaited.
+bool request_begin(Requests *requests, struct lws *wsi);
+bool request_body_arrived(struct lws *wsi, const char *bytes, size_t length);
 void request_connection_gone(struct lws *wsi);
 
 // What connection.c does for the other two.

@@ -1,12 +1,12 @@
 #include "net/worker.h"
 
-#include <netinet/tcp.h>
 #include <openssl/err.h>
 #include <pthread.h>
 #include <strings.h>
 #include <unistd.h>
 
 #include "net/pace.h"
+#include "net/porch.h"
 #include "net/request.h"
 #include "net/websocket.h"
 #include "proto/memory.h"
@@ -18,11 +18,10 @@ enum {
   TLS_READ_BYTES = 2048,
   WRITE_BYTES = 1024 * 1024,
   HEADER_BYTES = 16 * 1024,
-  // The kernel queues no more than this for a slow reader, so what it reads next is fresh.
-  KERNEL_UNSENT_BYTES = 32 * 1024,
-  UNACKNOWLEDGED_MS = 45 * 1000,
+  ARRIVALS_PER_TURN = 32,
 };
 #define STOP_GRACE_NS SECOND_NS
+#define PORCH_LOOK_NS (100 * MILLISECOND_NS)
 #define CATCH_UP_NS (2 * MILLISECOND_NS)
 
 typedef enum { WORKER_RUNNING, WORKER_STOPPING, WORKER_DROPPING, WORKER_DRAINED } WorkerPhase;
@@ -43,7 +42,7 @@ struct Worker {
   struct lws_vhost *vhost;
   Sockets *sockets;
   Requests requests;
-  size_t connections; // of any kind, also those that have sent nothing yet
+  Porch *porch;
   Pace pace;
   int64_t ticked_ns, next_tick_ns, grace_ends_ns;
   _Atomic WorkerPhase phase;
@@ -94,6 +93,7 @@ static int on_socket_event(Worker *worker, struct lws *wsi, enum lws_callback_re
     return 0;
   case LWS_CALLBACK_ESTABLISHED:
     caller_read(&caller, wsi, worker->site);
+    porch_leave(worker->porch, wsi);
     socket_opened(socket, worker->sockets, wsi, caller.address.text);
     worker->pace.hurried = true;
     catch_up(worker);
@@ -124,30 +124,24 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
   case LWS_CALLBACK_OPENSSL_LOAD_EXTRA_SERVER_VERIFY_CERTS:
     set_up_tls(worker, user);
     return 0;
-  case LWS_CALLBACK_WSI_CREATE:
-    worker->connections++;
-    return 0;
+  case LWS_CALLBACK_CLOSED_HTTP:
   case LWS_CALLBACK_WSI_DESTROY:
-    worker->connections -= worker->connections > 0;
+    porch_leave(worker->porch, wsi);
     request_connection_gone(wsi);
+    catch_up(worker);
     return 0;
   case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
     // With the protocol's name blanked, libwebsockets goes on as for any request, and the routes
     // say what is wrong. That also serves clients that offer h2c, as Java's does.
     if (!may_upgrade(worker, wsi, bytes))
       *(char *)bytes = '-';
-    return worker->phase < WORKER_DROPPING ? 0 : -1;
+    return 0;
   case LWS_CALLBACK_HTTP:
-    if (worker->phase >= WORKER_DROPPING)
-      return -1;
-    request_begin(&worker->requests, wsi);
-    catch_up(worker);
-    return 0;
   case LWS_CALLBACK_HTTP_BODY:
-    request_body_arrived(wsi, bytes, length);
-    return 0;
-  case LWS_CALLBACK_CLOSED_HTTP:
-    request_connection_gone(wsi);
+    if (reason == LWS_CALLBACK_HTTP ? request_begin(&worker->requests, wsi)
+                                    : request_body_arrived(wsi, bytes, length))
+      porch_leave(worker->porch, wsi);
+    catch_up(worker);
     return 0;
   default:
     return on_socket_event(worker, wsi, reason, user, bytes, length);
@@ -155,9 +149,11 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
 }
 
 static void wind_down(Worker *worker, int64_t now_ns) {
-  if (worker->phase == WORKER_STOPPING &&
-      (worker->connections == 0 || now_ns >= worker->grace_ends_ns)) {
+  size_t connections =
+      porch_count(worker->porch) + sockets_count(worker->sockets) + worker->requests.count;
+  if (worker->phase == WORKER_STOPPING && (connections == 0 || now_ns >= worker->grace_ends_ns)) {
     worker->phase = WORKER_DROPPING;
+    porch_drop_all(worker->porch);
     sockets_drop_all(worker->sockets);
     requests_drop_all(&worker->requests);
   }
@@ -166,27 +162,25 @@ static void wind_down(Worker *worker, int64_t now_ns) {
   worker->next_tick_ns = min_i64(worker->next_tick_ns, now_ns + 2 * MILLISECOND_NS);
 }
 
+// Returns whether more are waiting.
+static bool tend_porch(Worker *worker) {
+  for (int i = 0; i < ARRIVALS_PER_TURN; i++) {
+    if (!porch_step(worker->porch, worker->vhost, worker->clock->monotonic_ns()))
+      return false;
+    worker->pace.hurried = true;
+    catch_up(worker);
+  }
+  return true;
+}
+
 // Waking the loop is all it takes: on_turn comes next.
 static void on_alarm(uv_timer_t *alarm) {
   (void)alarm;
 }
 
-// Runs in every turn of the loop, just before it polls.
-static void on_turn(uv_prepare_t *turn) {
-  Worker *worker = turn->data;
-  mailbox_drain(worker->mailbox);
-  if (uv_is_closing((uv_handle_t *)turn))
-    return;
-  // Dropping a connection gives the hall work, and the hall answers requests.
-  bool more = sockets_tend(worker->sockets, worker->clock->monotonic_ns());
-  tick(worker);
-  sockets_flush(worker->sockets);
-  more |= requests_tend(&worker->requests, worker->ticked_ns);
-  if (worker->phase != WORKER_RUNNING)
-    wind_down(worker, worker->ticked_ns);
-
+// Sets the loop to wake at `wake_ns`, or sooner for input.
+static void sleep_until(Worker *worker, int64_t wake_ns) {
   int64_t now_ns = worker->clock->monotonic_ns();
-  int64_t wake_ns = more ? now_ns : min_i64(worker->next_tick_ns, now_ns + SECOND_NS);
   worker->pace.hurried |= wake_ns <= now_ns;
   int64_t rest_ns = pace_rest_ns(&worker->pace, now_ns, sockets_count(worker->sockets));
   if (rest_ns > 0)
@@ -199,6 +193,25 @@ static void on_turn(uv_prepare_t *turn) {
   uv_update_time(&worker->loop);
   int64_t wait_ms = (max_i64(wake_ns - now_ns, 0) + MILLISECOND_NS - 1) / MILLISECOND_NS;
   uv_timer_start(&worker->alarm, on_alarm, (uint64_t)wait_ms, 0);
+}
+
+// Runs in every turn of the loop, just before it polls.
+static void on_turn(uv_prepare_t *turn) {
+  Worker *worker = turn->data;
+  mailbox_drain(worker->mailbox);
+  if (uv_is_closing((uv_handle_t *)turn))
+    return;
+  // Dropping a connection gives the hall work, and the hall answers requests.
+  bool more = tend_porch(worker);
+  more |= sockets_tend(worker->sockets, worker->clock->monotonic_ns());
+  tick(worker);
+  sockets_flush(worker->sockets);
+  more |= requests_tend(&worker->requests, worker->ticked_ns);
+  if (worker->phase != WORKER_RUNNING)
+    wind_down(worker, worker->ticked_ns);
+
+  int64_t longest_ns = porch_count(worker->porch) ? PORCH_LOOK_NS : SECOND_NS;
+  sleep_until(worker, min_i64(worker->next_tick_ns, worker->ticked_ns + (more ? 0 : longest_ns)));
 }
 
 static void wake(void *worker) {
@@ -263,6 +276,7 @@ Worker *worker_new(Site *site, Hall *hall, Failure *failure) {
   worker->hall = hall;
   worker->clock = site->contest->clock;
   worker->mailbox = mailbox_new();
+  worker->porch = porch_new();
   worker->sockets = sockets_new(hall);
   worker->stop.run = run_stop;
   worker->quit.run = run_quit;
@@ -300,22 +314,10 @@ typedef struct {
   int fd;
 } Adoption;
 
-static void set_tcp_option(int fd, int option, int value) {
-  setsockopt(fd, IPPROTO_TCP, option, &value, sizeof value);
-}
-
 static void run_adoption(Task *task) {
   Adoption *adoption = (Adoption *)task;
-  Worker *worker = adoption->worker;
-  set_tcp_option(adoption->fd, TCP_NODELAY, 1);
-  set_tcp_option(adoption->fd, TCP_NOTSENT_LOWAT, KERNEL_UNSENT_BYTES);
-  set_tcp_option(adoption->fd, TCP_USER_TIMEOUT, UNACKNOWLEDGED_MS);
-  lws_adopt_socket_vhost(worker->vhost, adoption->fd); // closes it if that fails
+  porch_add(adoption->worker->porch, adoption->fd, adoption->worker->clock->monotonic_ns());
   free(adoption);
-  worker->pace.hurried = true;
-  catch_up(worker);
-  // The time-out just set for its headers is only armed once libwebsockets has had an event.
-  lws_cancel_service(worker->context);
 }
 
 void worker_adopt(Worker *worker, int fd) {
@@ -347,6 +349,7 @@ void worker_free(Worker *worker) {
     uv_run(&worker->loop, UV_RUN_DEFAULT);
   }
   uv_loop_close(&worker->loop);
+  porch_free(worker->porch);
   sockets_free(worker->sockets);
   mailbox_free(worker->mailbox);
   free(worker);

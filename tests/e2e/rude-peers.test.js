@@ -48,6 +48,17 @@ describe('rude peers', { concurrency: true }, () => {
     await waitFor(() => [...dripping, ...stalled].every((raw) => raw.ended));
   });
 
+  test('a crowd of unfinished requests makes way for a player', async (t) => {
+    const daemon = await startDaemon(t, { config, files });
+    const startedMs = performance.now();
+    const crowd = await openMany(t, daemon, 600, 'GET / HTTP/1.1\r\nX: ');
+    await daemon.join('memory');
+    await waitFor(() => crowd.filter((raw) => raw.ended).length >= 600 - 512);
+    // Those that only ran out of time would have taken 10 s.
+    const stayed = crowd.filter((raw) => !raw.ended).length;
+    assert.ok(stayed >= 500 || performance.now() - startedMs > 10_000, `${stayed} stayed`);
+  });
+
   test('answers that nobody reads take bounded memory and no CPU', async (t) => {
     const daemon = await startDaemon(t, { config, files });
     const raws = await openMany(t, daemon, 12);
