@@ -11,16 +11,11 @@ export const PHONE = { viewport: { width: 390, height: 760 }, hasTouch: true, is
 const UNWANTED_FEATURES = [
   // These load pages of their own for each window, which costs more than the page under test.
   ['WebUIOmniboxPopup', 'WebUIOmniboxAimPopup', 'PreloadTopChromeWebUI'],
-  // This list replaces Playwright's, and these would use the network.
-  [
-    'OptimizationHints',
-    'MediaRouter',
-    'DialMediaRouteProvider',
-    'Translate',
-    'HttpsUpgrades',
-    'AutofillServerCommunication',
-    'NetworkTimeServiceQuerying',
-  ],
+  // This list replaces Playwright's own. These would use the network,
+  ['OptimizationHints', 'MediaRouter', 'PreconnectToSearch', 'AimEnabled', 'HttpsUpgrades'],
+  ['AutofillServerCommunication', 'NetworkTimeServiceQuerying', 'Translate', 'LensOverlay'],
+  // and these upset automation.
+  ['PaintHolding', 'AvoidUnnecessaryBeforeUnloadCheckSync', 'DestroyProfileOnBrowserClose'],
 ];
 const FLAGS = [
   '--disable-gpu',

@@ -1,7 +1,12 @@
 // The one panel that covers the game: entry, lobby, countdown, pause menu or result.
 import { byId, fill, setText } from '../lib/dom.js';
 
-/** @typedef {{node: HTMLElement, frame?: () => void}} Panel */
+/**
+ * @typedef {object} Panel
+ * @property {HTMLElement} node
+ * @property {() => void} [frame] runs ten times a second while the panel shows
+ * @property {boolean} [animated] makes that every frame
+ */
 
 const TOAST_MS = 4000;
 
@@ -31,7 +36,8 @@ export function showPanel(panel) {
 function animate(panel) {
   if (panel !== shown) return;
   panel.frame?.();
-  requestAnimationFrame(() => animate(panel));
+  if (panel.animated) requestAnimationFrame(() => animate(panel));
+  else setTimeout(animate, 100, panel);
 }
 
 /** @param {string} text */

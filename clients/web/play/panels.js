@@ -65,6 +65,7 @@ export function pausePanel(session, challenge) {
   );
   return {
     node,
+    animated: true,
     frame() {
       // Unscaled time runs on while the game stands still.
       const { unscaledNow, pauseRemaining } = session.time;
