@@ -47,6 +47,7 @@
   X(ERROR_NOT_FOUND, "not_found", 404)                                                             \
   X(ERROR_BAD_METHOD, "bad_method", 405)                                                           \
   X(ERROR_BAD_CONFIG, "bad_config", 422)                                                           \
+  X(ERROR_MOVED, "moved", 421)                                                                     \
   X(ERROR_BUSY, "busy", 503)                                                                       \
   X(ERROR_STORAGE, "storage_failed", 503)                                                          \
   X(ERROR_SYSTEM, "system", 500)

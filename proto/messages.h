@@ -41,7 +41,7 @@ typedef struct {
   MessageType type;
   cJSON *parsed; // owns the strings and trees of a message that was read
   const char *challenge, *name, *ticket, *code, *guest, *lobby, *token, *key;
-  const char *game, *seed_hash, *deadline, *outcome, *message;
+  const char *game, *seed_hash, *deadline, *outcome, *message, *node;
   Id session, heat, attempt;
   int64_t seq, stored, round, seat, seats, rank, score, players, capacity;
   int64_t simulation_ns, active_ns, wall_ns, unscaled_ns, dropped_ns, outage_ns;

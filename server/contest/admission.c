@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "contest/audience.h"
+#include "contest/cluster.h"
 #include "contest/heat.h"
 #include "contest/lobby.h"
 #include "contest/session.h"
@@ -20,6 +21,7 @@ typedef struct {
   Window window;
   Failure no_start; // why no new round may start, if so
   StartVerdict verdict;
+  NodeRow lobby_node;
   int64_t read_ns;
 } Join;
 
@@ -40,6 +42,9 @@ static bool is_played_together(const Challenge *challenge) {
 
 static bool look_up_player(StoreJob *job, Sql *sql) {
   Join *join = (Join *)job;
+  if (job->mode == STORE_WRITE &&
+      !cluster_hold_lobbies(sql, join->challenge->name, &join->lobby_node))
+    return false;
   return rounds_may_start(sql, join->challenge->name, join->window.id, join->applicant.player.id,
                           join->challenge->attempts, &join->verdict);
 }
@@ -55,7 +60,7 @@ static void act_on_player(StoreJob *job) {
                        join->verdict.running_seat, join->applicant.plain);
   } else if (!failure->code && join->verdict.kind != START_OK) {
     explain_verdict(&join->verdict, join->challenge->attempts, failure);
-  } else if (!failure->code) {
+  } else if (!failure->code && !cluster_redirect(join->hall, join->client, &join->lobby_node)) {
     lobby_enter(join->hall, join->client, &join->applicant);
   }
   if (failure->code)
@@ -83,7 +88,10 @@ static void on_entry(void *context, const Player *player, const Failure *refusal
     return;
   }
   // Even when nothing may start, a player whose round is running gets it back.
-  join->job = (StoreJob){.mode = STORE_READ, .run = look_up_player, .done = act_on_player};
+  bool needs_lobby_node = !join->no_start.code && hall->contest->state->cluster;
+  join->job = (StoreJob){.mode = needs_lobby_node ? STORE_WRITE : STORE_READ,
+                         .run = look_up_player,
+                         .done = act_on_player};
   contest_submit(hall, &join->job);
 }
 

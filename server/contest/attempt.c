@@ -127,3 +127,6 @@ void explain_storage(const Failure *cause, Failure *failure) {
               cause->message);
   failure->retry_after_seconds = 2;
 }
+
+const Failure being_recovered = {ERROR_BUSY, 0.5,
+                                 "The round is being recovered. Try again in a moment."};

@@ -31,3 +31,4 @@ void mark_void(RoundRow *row, int64_t now_ms);
 // The sentence for a verdict other than START_OK, or for a store that failed.
 void explain_verdict(const StartVerdict *verdict, int attempts_allowed, Failure *failure);
 void explain_storage(const Failure *cause, Failure *failure);
+extern const Failure being_recovered;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "contest/cluster.h"
 #include "contest/crowd.h"
 #include "contest/reports.h"
 #include "contest/session.h"
@@ -297,9 +298,13 @@ static void on_enter(Hall *hall, const Errand *errand) {
   bring_up_to_date(session->audience, errand->client);
 }
 
+static void on_ask(Hall *hall, const Errand *errand) {
+  cluster_route(hall, errand, nodes_find_by_session, on_enter);
+}
+
 void audience_enter(Hall *from, Client *client, Id session, bool host) {
   errand_send(from, hall_of(from->contest, session),
-              &(Errand){on_enter, client, session, .host = host});
+              &(Errand){on_ask, client, session, .host = host});
 }
 
 size_t audience_size(const Audience *audience) {

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "contest/cluster.h"
 #include "contest/entry.h"
 #include "contest/hall_state.h"
 #include "contest/recovery.h"
@@ -22,13 +23,16 @@ Contest *contest_new(Store *store, Config *config, GameCatalog catalog, const Sy
   contest->state->rules_cache = rules_cache_new();
   for (int i = 0; i < hall_count; i++)
     contest->halls[i] = hall_new(contest, i);
-  if (secrets_load(store, &contest->secrets, failure) && recover_at_start(contest, failure))
+  if (secrets_load(store, &contest->secrets, failure) && recover_at_start(contest, failure)) {
+    contest->state->cluster = cluster_new(contest);
     return contest;
+  }
   contest_free(contest);
   return NULL;
 }
 
 void contest_free(Contest *contest) {
+  cluster_free(contest->state->cluster);
   for (int i = 0; i < contest->hall_count; i++)
     hall_free(contest->halls[i]);
   free(contest->halls);

@@ -36,6 +36,10 @@ void contest_set_config(Contest *contest, Config *config);
 bool contest_keeps_secret(Contest *contest, const char *challenge, const char *window,
                           const uint8_t rules_hash[RULES_HASH_BYTES]);
 
+// False, with the cause, once other nodes have this one's rounds, or are about to take them. The
+// daemon must then stop. From any thread.
+bool contest_is_member(Contest *contest, Failure *failure);
+
 // Use these in place of store_submit and mailbox_post: contest_idle counts what is under way.
 // `done` runs on the hall's thread, and job->reply is set here.
 void contest_submit(Hall *hall, StoreJob *job);

@@ -9,10 +9,11 @@ typedef enum {
   CONTROL_INSPECT, // the summary, and each seat's view
   CONTROL_PAUSE,
   CONTROL_RESUME,
-  CONTROL_ADD_TIME, // value: seconds
-  CONTROL_SCALE,    // value
-  CONTROL_END,      // as `abandoned`, with the score so far
-  CONTROL_VOID,     // and give the attempt back
+  CONTROL_ADD_TIME,  // value: seconds
+  CONTROL_SCALE,     // value
+  CONTROL_END,       // as `abandoned`, with the score so far
+  CONTROL_VOID,      // and give the attempt back
+  CONTROL_HIDE_NAME, // of `player` from others, or with value 0 shows it again
   CONTROL_LIST_LOBBIES,
   CONTROL_OPEN_LOBBY,  // of `challenge`; it waits for CONTROL_START_LOBBY, or until full
   CONTROL_START_LOBBY, // `lobby`, or every lobby of `challenge`
@@ -25,9 +26,10 @@ typedef struct Control {
   Id session, heat, attempt;
   const char *challenge, *lobby, *player;
   double value;
-  size_t limit; // the most items to list; 0 for all
+  size_t limit; // the most items that each hall lists; 0 for all
 
   size_t matched;
+  size_t unanswered_nodes; // other nodes that may not have obeyed
   // A JSON array. Each session: {session, challenge, window, game, round, heat?, ranked, paused,
   // holders, scale, deadline, deadlineRemaining, simulationSeconds, activeSeconds, wallSeconds,
   // droppedSeconds, outageSeconds, spectators, seats: [{attempt, player, name, connected, score,

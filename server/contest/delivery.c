@@ -92,6 +92,15 @@ void client_turn_away(Hall *from, Client *client, const Failure *failure) {
   deliver_error(from, client, failure, 0);
 }
 
+void client_redirect(Hall *from, Client *client, const char *node) {
+  const Failure moved = {ERROR_MOVED,
+                         .message = "Another node has this. Connect again with ?node=NODE."};
+  Message error = error_message(&moved);
+  error.node = node;
+  errand_send(from, client->hall, &(Errand){lose_place, client});
+  deliver_message(from, client, DELIVER_ANSWER, &error);
+}
+
 static void close_replaced(Hall *hall, const Errand *errand) {
   (void)hall;
   errand->client->role = NULL;

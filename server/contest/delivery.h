@@ -38,6 +38,8 @@ void deliver_error(Hall *from, Client *client, const Failure *failure, int64_t s
 void client_place(Hall *from, Client *client, const Role *role, Id target, int seat);
 // Refuses a join, rejoin or watch, or ends the client's place. It may ask again.
 void client_turn_away(Hall *from, Client *client, const Failure *failure);
+// Turns it away, toward another node.
+void client_redirect(Hall *from, Client *client, const char *node);
 // Tells the client that another has its seat, and closes it.
 void client_replace(Hall *from, Client *client);
 // Has the round trip measured; the role hears each result.

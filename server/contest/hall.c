@@ -122,10 +122,8 @@ int64_t hall_tick(Hall *hall) {
   hall->turn_ns = hall->now_ns;
   atomic_store_explicit(&hall->figures.ticked_ns, hall->now_ns, memory_order_relaxed);
   mailbox_drain(hall->mailbox);
-  if (hall->stopped)
-    return hall->now_ns + BUSY_TURN_NS;
   ring_alarms(hall);
-  bool busy = hall->figures.running_rounds > 0 || hall->orders;
+  bool busy = hall->figures.running_rounds > 0 || hall->orders || hall->stopped;
   return alarms_next_ns(&hall->alarms, hall->now_ns + (busy ? BUSY_TURN_NS : IDLE_TURN_NS), false);
 }
 

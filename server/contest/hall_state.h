@@ -19,6 +19,7 @@ struct ContestState {
   Config *config;
   atomic_int sessions, under_way, halls_running;
   struct RulesCache *rules_cache;
+  struct Cluster *cluster; // NULL for a daemon on its own
 };
 
 struct Hall {
@@ -29,6 +30,7 @@ struct Hall {
   int64_t now_ns;      // of whatever is being handled: see hall_look_at_clock
   int64_t turn_ns;     // when this turn of the loop began
   int64_t lateness_ns; // a running mean of how late alarms ring
+  int64_t restored_ns; // when the last round that was loaded is to be replayed
   IdMap sessions, heats, lobbies, lobby_players;
   struct JournalWriter *journal_writer;
   struct Order *orders; // the host's commands that wait for their instant

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "contest/cluster.h"
 #include "contest/crowd.h"
 #include "contest/reports.h"
 #include "proto/memory.h"
@@ -49,7 +50,7 @@ static Runner *add_runner(Heat *heat, Id session) {
 
 static Report report_of(const RoundRow *row, bool finished) {
   Report report = {row->session};
-  snprintf(report.name, sizeof report.name, "%s", row->attempts[0].name);
+  snprintf(report.name, sizeof report.name, "%s", public_name(&row->attempts[0]));
   if (finished) {
     const AttemptResult *result = &row->attempts[0].result;
     report.score = result->score;
@@ -310,8 +311,12 @@ static void on_watch(Hall *hall, const Errand *errand) {
   on_watcher_caught_up(hall, errand);
 }
 
+static void on_ask(Hall *hall, const Errand *errand) {
+  cluster_route(hall, errand, nodes_find_by_heat, on_watch);
+}
+
 void heat_watch(Hall *from, Client *client, Id heat) {
-  errand_send(from, hall_of(from->contest, heat), &(Errand){on_watch, client, heat});
+  errand_send(from, hall_of(from->contest, heat), &(Errand){on_ask, client, heat});
 }
 
 static void stop(void *value, void *context) {

@@ -72,6 +72,8 @@ void journal_writer_flush(JournalWriter *writer) {
 static void ring(Alarm *alarm) {
   JournalWriter *writer = CONTAINER_OF(alarm, JournalWriter, alarm);
   Hall *hall = writer->hall;
+  if (hall->stopped)
+    return;
   bool due = writer->batch.length ||
              hall->now_ns - writer->flushed_ns > ALIVE_PERIOD_NS - BATCH_PERIOD_NS / 2;
   // While the disk is slow or failing, one batch grows in place of a queue of them.

@@ -6,3 +6,5 @@
 
 // Before any hall ticks.
 bool recover_at_start(Contest *contest, Failure *failure);
+// Takes over one node, if one has stopped, and then calls `done`.
+void recover_meanwhile(Hall *hall, void (*done)(void *context), void *context);

@@ -88,10 +88,14 @@ Message error_message(const Failure *failure) {
                    .retry_after_ns = ns_from_seconds(failure->retry_after_seconds)};
 }
 
+const char *public_name(const AttemptRow *attempt) {
+  return attempt->name_hidden ? "Hidden player" : attempt->name;
+}
+
 void write_seat_names(Buffer *out, const RoundRow *row) {
   json_open_array(out, NULL);
   for (int seat = 0; seat < row->seat_count; seat++)
-    json_text(out, NULL, row->attempts[seat].name);
+    json_text(out, NULL, public_name(&row->attempts[seat]));
   json_close_array(out);
 }
 

@@ -15,7 +15,9 @@ Message error_message(const Failure *failure);
 
 // A JSON array of who holds the round.
 const char *holders_json(unsigned holders);
-// Appends a JSON array of the seats' names.
+// The name that other players may see.
+const char *public_name(const AttemptRow *attempt);
+// Appends a JSON array of the seats' public names.
 void write_seat_names(Buffer *out, const RoundRow *row);
 // What the wire calls the game: a script goes by its file's name.
 typedef struct {

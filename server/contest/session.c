@@ -10,6 +10,9 @@
 // After a stall, every session has a new clock to send. All at once, that would be another stall.
 #define SPREAD_PER_SESSION_NS INT64_C(40000)
 
+// Likewise, a whole node's rounds are not replayed ahead of those that are running.
+#define REPLAY_SPACING_NS INT64_C(200000)
+
 static void wake(Session *session);
 
 static void visit(Alarm *alarm) {
@@ -70,7 +73,8 @@ Session *session_restore(Hall *hall, StoredRound *stored) {
   for (int i = 0; i < session->seat_count; i++)
     session->seats[i].seq = session->seats[i].stored = session->row.attempts[i].first_seq;
   *stored = (StoredRound){0};
-  session_update_by(session, hall->now_ns);
+  hall->restored_ns = max_i64(hall->restored_ns + REPLAY_SPACING_NS, hall->now_ns);
+  session_update_by(session, hall->restored_ns);
   return session;
 }
 
@@ -239,13 +243,28 @@ void sessions_cross_gap(Hall *hall, int64_t gap_ns) {
   id_map_each(&hall->sessions, cross_gap, &gap);
 }
 
+bool session_evict(Hall *hall, Id id) {
+  Session *session = id_map_get(&hall->sessions, id);
+  if (!session || session->jobs > 0)
+    return !session;
+  for (int seat = 0; seat < session->seat_count; seat++) {
+    if (session->seats[seat].client)
+      client_replace(hall, session->seats[seat].client);
+  }
+  session_free(session);
+  return true;
+}
+
 static void stop(void *value, void *context) {
   (void)context;
   Session *session = value;
-  if (session->jobs == 0)
+  if (session->jobs == 0) {
     session_free(session);
-  else if (session_is_running(session))
-    session_set_phase(session, PHASE_FINISHED);
+    return;
+  }
+  session_set_phase(session, PHASE_FINISHED);
+  audience_free(session->audience);
+  session->audience = NULL;
 }
 
 void sessions_stop(Hall *hall) {

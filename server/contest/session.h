@@ -59,6 +59,8 @@ Session *session_new(Hall *hall, Id id, int seat_count);
 Session *session_find(Hall *hall, Id id);
 // Takes over `stored`. Its journal is replayed soon, or when it is first needed.
 Session *session_restore(Hall *hall, StoredRound *stored);
+// Drops the session from memory, if it is there. Returns false while a store job needs it.
+bool session_evict(Hall *hall, Id id);
 bool session_is_running(const Session *session);
 void session_set_phase(Session *session, Phase phase);
 // Applies the event at `now_ns` on the hall's clock and journals it. Sends nothing.

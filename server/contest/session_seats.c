@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "contest/cluster.h"
 #include "contest/session.h"
 #include "proto/memory.h"
 
@@ -171,8 +172,7 @@ static bool revive(Revival *revival, Failure *failure) {
   if (!row->number || !revival->stored.rules || revival->claim.seat >= row->seat_count)
     return FAIL(failure, ERROR_BAD_TOKEN, "This token's round is no longer kept.");
   if (!row->attempts[0].result.outcome[0]) {
-    failure_set(failure, ERROR_BUSY, "The round is being recovered. Try again in a moment.");
-    failure->retry_after_seconds = 0.5;
+    *failure = being_recovered;
     return false;
   }
   session_restore(revival->hall, &revival->stored);
@@ -192,17 +192,20 @@ static void finish_revival(StoreJob *job) {
   free(revival);
 }
 
-static void on_claim(Hall *hall, const Errand *claim) {
-  Session *session = session_find(hall, claim->target);
-  if (session) {
-    take_seat(session, claim);
-    return;
-  }
+static void start_revival(Hall *hall, const Errand *claim) {
   Revival *revival = memory_zeroed(sizeof *revival);
   *revival =
       (Revival){{.mode = STORE_READ, .run = load_session, .done = finish_revival}, hall, *claim};
   client_retain(claim->client);
   contest_submit(hall, &revival->job);
+}
+
+static void on_claim(Hall *hall, const Errand *claim) {
+  Session *session = session_find(hall, claim->target);
+  if (session)
+    take_seat(session, claim);
+  else
+    cluster_route(hall, claim, nodes_find_by_session, start_revival);
 }
 
 void session_claim_seat(Hall *from, Client *client, Id session, int seat, bool plain) {

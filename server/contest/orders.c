@@ -1,10 +1,10 @@
-#include "contest/control.h"
+#include "contest/orders.h"
 
 #include <stdlib.h>
 
 #include "contest/audience.h"
+#include "contest/heat.h"
 #include "contest/lobby.h"
-#include "contest/orders.h"
 #include "contest/reports.h"
 #include "contest/session.h"
 #include "core/view_diff.h"
@@ -114,6 +114,14 @@ static Event event_of(const Control *control) {
   }
 }
 
+static void hide_name(Session *session, const Control *control) {
+  for (int i = 0; i < session->seat_count && control->player; i++) {
+    if (strcmp(control->player, session->row.attempts[i].player) == 0)
+      session->row.attempts[i].name_hidden = control->value != 0;
+  }
+  heat_report(session);
+}
+
 static void reach_session(void *value, void *context) {
   Order *order = context;
   const Control *control = order->mission->control;
@@ -121,6 +129,10 @@ static void reach_session(void *value, void *context) {
   if (session->phase == PHASE_STARTING || !matches(session, order->mission))
     return;
   session_find(order->hall, session->id);
+  if (control->kind == CONTROL_HIDE_NAME) {
+    hide_name(session, control);
+    return;
+  }
   Event event = order->mission->scouting ? (Event){EVENT_TICK} : event_of(control);
   Failure refusal;
   bool applied = session_apply_at(session, event, order->at_ns, &refusal);
@@ -222,7 +234,7 @@ static void send_orders(Mission *mission) {
   }
 }
 
-void control_submit(Hall *hall, Control *control) {
+void orders_send(Hall *hall, Control *control) {
   control->matched = 0;
   control->items = (Buffer){0};
   json_open_array(&control->items, NULL);
