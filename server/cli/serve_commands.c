@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -9,6 +8,7 @@
 #include "cli/config_file.h"
 #include "games/catalog.h"
 #include "net/server.h"
+#include "store/folder.h"
 
 #define DEFAULT_LISTEN "127.0.0.1:7400"
 enum { MAX_WORKERS = 256, SPARE_DESCRIPTORS = 4096 };
@@ -17,7 +17,7 @@ typedef struct {
   Config *config;
   const char *state_dir;
   long workers;
-  Buffer token_path, address_path;
+  Buffer token_path;
   bool first_start;
   ServerOptions server;
 } Serve;
@@ -36,17 +36,13 @@ static void set_descriptor_limit(int max_sessions) {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-// `tickd ctl` finds the daemon by this file.
-static void write_address(const char *path, const char *url) {
-  FILE *file = fopen(path, "we");
-  if (!file || (fprintf(file, "%s\n", url) < 0) | fclose(file))
-    LOG(LOG_LEVEL_WARNING, "address_not_written", "path", path, "cause", strerror(errno));
-}
-
 static void on_ready(void *context, const char *url) {
   Serve *serve = context;
   const Listener *listener = serve->server.listener;
-  write_address(buffer_text(&serve->address_path), url);
+  Failure failure;
+  // `tickd ctl` finds the daemon by this file.
+  if (!folder_write_line(serve->state_dir, "address", url, &failure))
+    LOG(LOG_LEVEL_WARNING, "address_not_written", "cause", failure.message);
   Address bound = listener_address(listener);
   printf("tickd is ready: %s/", url);
   if (address_is_any(bound))
@@ -69,7 +65,7 @@ static bool run_contest(Serve *serve, Failure *failure) {
   serve->server.contest = contest;
   bool served = contest && server_run(&serve->server, failure);
   if (contest) {
-    unlink(buffer_text(&serve->address_path));
+    folder_write_line(serve->state_dir, "address", NULL, &(Failure){0});
     contest_free(contest);
   } else {
     listener_close(serve->server.listener);
@@ -92,7 +88,6 @@ static bool run_configured(Serve *serve, const Arguments *arguments, Failure *fa
   }
   serve->state_dir = choose(flag_text(arguments, "state"), settings->state_dir, DEFAULT_STATE_DIR);
   buffer_printf(&serve->token_path, "%s/admin-token", serve->state_dir);
-  buffer_printf(&serve->address_path, "%s/address", serve->state_dir);
   set_descriptor_limit(settings->max_sessions);
   // Listening comes first, so that players who arrive during recovery wait and are not refused.
   serve->server.listener = listener_open(
@@ -107,7 +102,6 @@ static bool run_serve(const Arguments *arguments, Failure *failure) {
   bool served = serve.config && run_configured(&serve, arguments, failure);
   tls_free(serve.server.tls);
   buffer_free(&serve.token_path);
-  buffer_free(&serve.address_path);
   config_release(serve.config);
   return served;
 }

@@ -42,16 +42,20 @@ Request *request_new(Requests *requests, struct lws *wsi) {
   return request;
 }
 
-static void discard_out(Request *request) {
+static void move_on(Request *request) {
   request->requests->unsent_bytes -= request->out.length;
   buffer_free(&request->out);
+  request->out = request->behind;
+  request->behind = (Buffer){0};
   request->written = 0;
 }
 
 static void request_free(Request *request) {
   TAILQ_REMOVE(&request->requests->all, request, link);
   request->requests->count--;
-  discard_out(request);
+  request->requests->unsent_bytes -= request->out.length + request->behind.length;
+  buffer_free(&request->out);
+  buffer_free(&request->behind);
   buffer_free(&request->match.segments);
   buffer_free(&request->query);
   buffer_free(&request->body);
@@ -105,7 +109,11 @@ ssize_t request_write(Request *request, const char *bytes, size_t length) {
 
 void request_queue(Request *request, Buffer *bytes, RequestPhase phase) {
   request->requests->unsent_bytes += bytes->length;
-  buffer_add(&request->out, bytes->bytes, bytes->length);
+  if (bytes->length > WRITE_BYTES_PER_TURN && !request->behind.bytes) {
+    request->behind = *bytes;
+    *bytes = (Buffer){0};
+  }
+  buffer_add(request->behind.bytes ? &request->behind : &request->out, bytes->bytes, bytes->length);
   buffer_free(bytes);
   request->phase = phase;
   expire_in(request, WRITE_WAIT_NS);
@@ -141,8 +149,8 @@ static bool write_out(Request *request) {
   if (taken < 0) {
     hang_up(request);
   } else if ((size_t)taken == left) {
-    discard_out(request);
-    return true;
+    move_on(request);
+    return !request->out.length || write_out(request);
   } else if (taken == 0) {
     await(request, UV_WRITABLE);
   } else {

@@ -48,7 +48,8 @@ struct Request {
   cJSON *json;
   HeaderValue if_none_match;
 
-  Buffer headers, out;
+  Buffer headers;
+  Buffer out, behind; // a large body waits behind its head, and is not copied
   size_t written;
   uv_poll_t *poll;
   void (*more)(void *context, bool gone);

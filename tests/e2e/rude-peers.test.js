@@ -7,7 +7,7 @@ import { TEXT, cpuSeconds, exchange, frame, head, openFrames, openRaw } from './
 
 const config = `[challenge memory]\ngame = memory\npage = site\n
 [challenge short]\ngame = memory\nduration = 1s\n`;
-const files = { 'site/big.mp4': Buffer.alloc(8 << 20) };
+const files = { 'site/index.html': '', 'site/big.mp4': Buffer.alloc(8 << 20) };
 const BIG_VIEWS = `local step = 0
 return {
   input = function() step = step + 1; if step == 40 then tickd.finish("won") end end,

@@ -1,6 +1,5 @@
 // The whole server on real sockets, with a clock that the test can push ahead or make a worker
 // hang on: what systemd is told, and what happens to quiet connections over minutes.
-#include <ftw.h>
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <pthread.h>
@@ -17,6 +16,7 @@
 #include "net/server.h"
 #include "proto/memory.h"
 #include "tests/support/expect_text.h"
+#include "tests/support/remove_tree.h"
 
 enum { PATIENCE_MS = 30000, STEP_MS = 40, OPCODE_TEXT = 1, OPCODE_PING = 9, OPCODE_PONG = 10 };
 
@@ -92,11 +92,6 @@ static void start(const char *watchdog_us) {
   await_notice("READY=1");
 }
 
-static int remove_file(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-  (void)status, (void)kind, (void)walk;
-  return remove(path);
-}
-
 static void stop(void) {
   kill(getpid(), SIGTERM);
   await_notice("STOPPING=1");
@@ -104,7 +99,7 @@ static void stop(void) {
   pthread_join(rig.thread, NULL);
   contest_free(rig.options.contest);
   store_close(rig.store);
-  nftw(rig.dir, remove_file, 8, FTW_DEPTH | FTW_PHYS);
+  remove_tree(rig.dir);
 }
 
 static pthread_barrier_t meeting;
