@@ -3,6 +3,8 @@
 #include <systemd/sd-daemon.h>
 
 #include "base/log.h"
+#include "net/host_audit.h"
+#include "net/webhooks.h"
 #include "net/worker.h"
 #include "proto/memory.h"
 
@@ -128,10 +130,13 @@ static void on_signal(uv_signal_t *handle, int number) {
   Server *server = handle->loop->data;
   if (server->stopping)
     return;
-  if (number == SIGHUP)
-    reload(&server->site, &(Failure){0});
-  else
+  if (number == SIGHUP) {
+    Failure failure = {0};
+    host_audit_signal(server->site.contest,
+                      reload(&server->site, &failure) ? &(Failure){0} : &failure);
+  } else {
     stop(server);
+  }
 }
 
 static void announce(const Server *server) {
@@ -163,6 +168,7 @@ static void serve(Server *server) {
     uv_signal_init(loop, &server->signals[i]);
     uv_signal_start(&server->signals[i], on_signal, handled_signals[i]);
   }
+  Webhooks *webhooks = webhooks_start(server->site.contest);
   for (int i = 0; i < server->worker_count; i++)
     worker_start(server->workers[i]);
   listener_start(server->options->listener, loop, on_accepted, server);
@@ -170,6 +176,7 @@ static void serve(Server *server) {
   mask_signals(SIG_UNBLOCK);
   uv_run(loop, UV_RUN_DEFAULT);
   uv_loop_close(loop);
+  webhooks_stop(webhooks);
 }
 
 // The halls must be stopped even though no worker ever drove them.
