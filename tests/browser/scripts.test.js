@@ -1,5 +1,6 @@
 // The pages of the quiz, the typing race, any other script, and `new-game`, played by keyboard.
 import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { startDaemon, tempDir, tickd } from '../e2e/harness.js';
@@ -30,7 +31,7 @@ pause_budget = 1m
   await enter(page, 'Ada');
   await focused(page, 'h2:has-text("<b>France</b>")');
   await assertAccessible(page);
-  await page.keyboard.press('2');
+  await page.keyboard.press('b');
 
   await focused(page, 'h2:has-text("prime")');
   await page.getByRole('status').getByText('Question 1: Right, 1 point.').waitFor();
@@ -38,7 +39,7 @@ pause_budget = 1m
   await page.getByText('prime').waitFor({ state: 'detached' });
   await page.keyboard.press('Escape');
   await focused(page, 'h2:has-text("prime")');
-  await page.keyboard.press('3');
+  await page.keyboard.press('c');
   await assertAccessible(page);
   await page.keyboard.press('Enter');
 
@@ -97,17 +98,15 @@ test('a script with no page', async (t) => {
 test('the page that new-game writes', async (t) => {
   const cwd = tempDir(t);
   await tickd(['new-game', 'mine.lua'], { cwd });
-  const daemon = await startDaemon(t, { args: ['--config', join(cwd, 'mine.ini')] });
+  const config = join(cwd, 'mine.ini');
+  const patient = 'game.goal = 2\ngame.patience = 1m';
+  writeFileSync(config, readFileSync(config, 'utf8').replace('game.goal = 10', patient));
+  const daemon = await startDaemon(t, { args: ['--config', config] });
   const page = await openPage(t, `${daemon.url}/play/mine`);
   await enter(page, 'Ada');
   await page.getByText('Score 0').waitFor();
-  // Each press scores or costs a life, so the round ends even if the target moves meanwhile.
-  const result = page.getByText(/^Result: (won|lost)\. Score [1-9]/);
-  while (await page.locator('#field').isVisible()) {
-    const lit = await page.locator('#targets .primary').textContent();
-    const before = (await page.locator('#figures').textContent()).match(/.*lives \d/)[0];
-    await page.keyboard.press(lit);
-    await page.getByText(before).waitFor({ state: 'hidden' });
-  }
-  await result.waitFor();
+  await page.locator('#targets .primary').click();
+  await page.getByText('Score 1').waitFor();
+  await page.keyboard.press(await page.locator('#targets .primary').textContent());
+  await page.getByText('Result: won. Score 2, rank 1.').waitFor();
 });

@@ -4,7 +4,7 @@ import { plural } from '../lib/format.js';
 import { mountLanes } from './shared/lanes.js';
 /** @import { Scene } from '../lib/renderer.js' */
 
-export const help = 'Answer each question in turn. The number keys pick a choice.';
+export const help = 'Answer each question in turn. Press a choice’s letter to pick it.';
 export const stylesheet = new URL('quiz.css', import.meta.url);
 export const poster = {
   number: 1,
@@ -14,6 +14,7 @@ export const poster = {
 };
 
 const WARNING_SECONDS = 5;
+const LETTERS = [...'ABCDEFGHIJ'];
 /** @type {Record<string, string>} */
 const VERDICTS = { right: 'Right', wrong: 'Wrong', unanswered: 'Not answered' };
 /** @type {Record<string, string>} */
@@ -135,8 +136,8 @@ function makeForm(scene) {
   const node = el('form', { class: 'stack', onsubmit }, title, hint, fields);
   /** @param {KeyboardEvent} event */
   const press = ({ key, repeat, ctrlKey, metaKey, altKey }) => {
-    if (!/^\d$/.test(key) || repeat || ctrlKey || metaKey || altKey || !node.isConnected) return;
-    const choice = controls.choices[(Number(key) + 9) % 10];
+    if (repeat || ctrlKey || metaKey || altKey || !node.isConnected) return;
+    const choice = controls.choices[LETTERS.indexOf(key?.toUpperCase())];
     choice?.focus();
     choice?.click();
   };
@@ -153,14 +154,14 @@ function onSingleClick(act) {
 
 /** @type {(text: string, index: number) => Node[]} */
 const captionOf = (text, index) => [
-  el('kbd', { 'aria-hidden': true }, (index + 1) % 10),
+  el('kbd', {}, LETTERS[index]),
   el('span', { dir: 'auto' }, text),
 ];
 
 /**
  * @typedef {object} Controls
  * @property {HTMLElement} node
- * @property {HTMLElement[]} choices what the number keys press
+ * @property {HTMLElement[]} choices what the letter keys press
  * @property {HTMLElement} [first] takes the focus, in place of the question
  * @property {() => object | false} [read] the reply so far, where a button sends it
  */

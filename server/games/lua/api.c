@@ -109,7 +109,8 @@ int api_random(lua_State *lua) {
   luaL_argcheck(lua, low <= high, last, "the range is empty");
   uint64_t count = (uint64_t)high - (uint64_t)low + 1;
   luaL_argcheck(lua, count != 0, last, "the range is too large");
-  return return_integer(lua, (lua_Integer)((uint64_t)low + game_random_below(game, count)));
+  uint64_t drawn = (uint64_t)low + game_random_below(game, count);
+  return return_integer(lua, (lua_Integer)drawn);
 }
 
 static int api_shuffle(lua_State *lua) {

@@ -141,6 +141,7 @@ static void charge_new_object(Budget *budget, size_t type, size_t size) {
 // For a new block, `old_size` is the type of the object instead.
 static void *allocate(void *context, void *block, size_t old_size, size_t size) {
   Budget *budget = context;
+  bool had_long_strings = budget->has_long_strings;
   if (!block) {
     charge_new_object(budget, old_size, size);
     old_size = 0;
@@ -153,7 +154,7 @@ static void *allocate(void *context, void *block, size_t old_size, size_t size) 
   // An allocator may not raise an error, so the next instruction does.
   if (budget->metering && size > old_size &&
       (budget->breach || budget->memory_bytes > LIMIT_SCRIPT_MEMORY_BYTES ||
-       size > LONG_STRING_BYTES))
+       budget->has_long_strings != had_long_strings))
     set_stride(budget, 1);
   return granted ? pool_resize(&budget->pool, block, old_size, size) : NULL;
 }
@@ -187,10 +188,10 @@ bool budget_is_strained(Budget *budget, int64_t wall_ns) {
 
 void budget_begin(Budget *budget, int64_t wall_ns, bool owed) {
   static _Thread_local const Budget *last_run;
+  drain(budget, wall_ns);
   if (last_run != budget)
     pool_prefetch(&budget->pool);
   last_run = budget;
-  drain(budget, wall_ns);
   budget->work = WORK_PER_CALL;
   budget->work_limit =
       min_i64(LIMIT_SCRIPT_WORK_PER_CALL, LIMIT_SCRIPT_WORK_BACKLOG - (owed ? budget->backlog : 0));

@@ -15,6 +15,11 @@ void push_number(lua_State *lua, double number) {
     lua_pushnumber(lua, number);
 }
 
+// lua_pushstring has a cache by address, which would make the charge differ in a replay.
+static void push_text(lua_State *lua, const char *text) {
+  lua_pushlstring(lua, text, strlen(text));
+}
+
 void push_json(lua_State *lua, const cJSON *json) {
   luaL_checkstack(lua, 3, NULL);
   budget_charge(lua, WORK_PER_VALUE);
@@ -22,18 +27,21 @@ void push_json(lua_State *lua, const cJSON *json) {
     lua_newtable(lua);
     lua_Integer index = 0;
     for (const cJSON *child = json->child; child; child = child->next) {
-      push_json(lua, child);
       if (cJSON_IsArray(json))
-        lua_rawseti(lua, -2, ++index);
+        lua_pushinteger(lua, ++index);
       else
-        lua_setfield(lua, -2, child->string);
+        push_text(lua, child->string);
+      push_json(lua, child);
+      lua_rawset(lua, -3);
     }
   } else if (cJSON_IsNumber(json)) {
     push_number(lua, json->valuedouble);
   } else if (cJSON_IsBool(json)) {
     lua_pushboolean(lua, cJSON_IsTrue(json));
+  } else if (cJSON_IsString(json)) {
+    push_text(lua, json->valuestring);
   } else {
-    lua_pushstring(lua, cJSON_GetStringValue(json));
+    lua_pushnil(lua);
   }
 }
 

@@ -29,4 +29,4 @@ typedef struct {
 
 // An error's message names row and column.
 Bank *bank_read(const GameSource *source, Failure *failure);
-void bank_free(void *bank);
+void bank_free(void *shared);
