@@ -24,6 +24,15 @@ void buffer_printf(Buffer *buffer, const char *format, ...) {
   free(text);
 }
 
+void buffer_copy(Buffer *buffer, const Buffer *from) {
+  if (buffer->capacity < from->length) {
+    buffer->capacity = from->length;
+    buffer->bytes = memory_resize(buffer->bytes, buffer->capacity);
+  }
+  buffer->length = 0;
+  buffer_add(buffer, from->bytes, from->length);
+}
+
 char *buffer_text(Buffer *buffer) {
   *buffer_reserve(buffer, 1) = '\0';
   return buffer->bytes;

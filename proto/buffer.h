@@ -34,6 +34,8 @@ static inline void buffer_add_text(Buffer *buffer, const char *text) {
 }
 
 __attribute__((format(printf, 2, 3))) void buffer_printf(Buffer *buffer, const char *format, ...);
+// Replaces the contents, keeping little spare room.
+void buffer_copy(Buffer *buffer, const Buffer *from);
 // The contents as a C string, valid until the buffer changes.
 char *buffer_text(Buffer *buffer);
 void buffer_free(Buffer *buffer);

@@ -95,15 +95,10 @@ static const Buffer *encode_view(Hall *hall, const Buffer *before, const Buffer 
                                       .full = !before});
 }
 
-static void keep(Buffer *kept, const Buffer *bytes) {
-  kept->length = 0;
-  buffer_add(kept, bytes->bytes, bytes->length);
-}
-
 static void show(Audience *audience, const Scene *scene) {
   Hall *hall = audience->session->hall;
   if (scene->kind == SCENE_ROUND) {
-    keep(&audience->watching, &scene->bytes);
+    buffer_copy(&audience->watching, &scene->bytes);
     audience->has_view = false;
     audience->result_count = 0;
     crowd_broadcast(&audience->crowd, DELIVER_NEWS, &scene->bytes);
@@ -117,10 +112,10 @@ static void show(Audience *audience, const Scene *scene) {
         encode_view(hall, audience->has_view ? &audience->view : NULL, &scene->bytes);
     if (text)
       crowd_broadcast(&audience->crowd, audience->has_view ? DELIVER_PATCH : DELIVER_WHOLE, text);
-    keep(&audience->view, &scene->bytes);
+    buffer_copy(&audience->view, &scene->bytes);
     audience->has_view = true;
   } else {
-    keep(&audience->results[audience->result_count++], &scene->bytes);
+    buffer_copy(&audience->results[audience->result_count++], &scene->bytes);
     crowd_broadcast(&audience->crowd, DELIVER_NEWS, &scene->bytes);
   }
 }
@@ -270,7 +265,7 @@ static Audience *audience_new(Session *session) {
                          .delay_ns = challenge ? challenge->spectator_delay_ns : 0};
   config_release(config);
   crowd_init(&audience->crowd, hall);
-  keep(&audience->watching, encode_watching(audience));
+  buffer_copy(&audience->watching, encode_watching(audience));
   session_apply(session, (Event){EVENT_TICK});
   film_all(audience);
   if (session->phase == PHASE_FINISHED)

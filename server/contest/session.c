@@ -150,7 +150,7 @@ void session_view(Session *session, int viewer, bool plain) {
 
 static int64_t next_visit_ns(const Session *session) {
   int64_t at_ns = session->heartbeat_ns;
-  bool beats = session->phase == PHASE_PLAYING && round_wants_steps(session->round);
+  bool beats = false;
   for (int i = 0; i < session->seat_count; i++) {
     const Seat *seat = &session->seats[i];
     if (!seat->client)
@@ -166,7 +166,12 @@ static int64_t next_visit_ns(const Session *session) {
         (session->hall->now_ns - session->row.origin_ns) / (SECOND_NS / STEPS_PER_SECOND);
     at_ns = min_i64(at_ns, session->row.origin_ns + (frame + 1) * (SECOND_NS / STEPS_PER_SECOND));
   }
-  return beats ? min_i64(at_ns, session->beat_ns) : at_ns;
+  if (beats)
+    return min_i64(at_ns, session->beat_ns);
+  if (session->phase == PHASE_PLAYING && round_wants_steps(session->round))
+    return min_i64(at_ns, max_i64(session->beat_ns,
+                                  session->row.origin_ns + round_quiet_until_ns(session->round)));
+  return at_ns;
 }
 
 static void schedule(Session *session) {

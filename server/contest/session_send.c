@@ -61,8 +61,7 @@ static bool write_view(Session *session, int index) {
     view_write_whole(&hall->patch, NULL, nodes);
   else if (!view_write_patch(&hall->patch, NULL, &seat->shown, nodes))
     return false;
-  seat->shown.length = 0;
-  buffer_add(&seat->shown, nodes->bytes, nodes->length);
+  buffer_copy(&seat->shown, nodes);
   return true;
 }
 

@@ -35,6 +35,10 @@ typedef struct {
   bool (*update_fixed)(Game *game, double dt);
   bool (*update)(Game *game, double dt);
 
+  // Optional, to save work: for how many simulation seconds nobody needs to see what update_fixed
+  // does, unless an input comes. The steps still all run, later and in one go.
+  double (*quiet_for)(Game *game);
+
   // A timer is due. `last` is false for one that repeats.
   void (*timer)(Game *game, int tag, bool last);
   // A seat's clock has run out. Without this hook, the seat's outcome is a timeout.

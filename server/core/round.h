@@ -57,6 +57,9 @@ int64_t round_next_due_ns(const Round *round);
 bool round_wants_frames(const Round *round);
 bool round_wants_steps(const Round *round);
 
+// The instant before which its steps need no visit.
+int64_t round_quiet_until_ns(Round *round);
+
 const Rules *round_rules(const Round *round);
 int round_seat_count(const Round *round);
 bool round_ended(const Round *round);

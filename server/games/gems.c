@@ -14,6 +14,8 @@ static const GameSetting settings[] = {
 static const double BASKET_SPEED = 500, BASKET_MIN = 45, BASKET_MAX = 755, REACH = 52;
 static const double SPAWN_Y = -25, CATCH_FROM_Y = 422, CATCH_TO_Y = 475, GONE_Y = 530;
 static const double FALL_ACCELERATION = 1.2;
+// A new object falls this far before its edge is in the field.
+static const double UNSEEN_FALL = 8;
 static const double BURST_SECONDS = 0.6, SLOW_SECONDS = 0.9, SLOW_FACTOR = 0.3;
 
 // No difficulty has more than 10 in the air, or 5 bursts.
@@ -52,9 +54,13 @@ static void remove_thing(Things *things, int index) {
           (size_t)(things->count - index) * sizeof(Thing));
 }
 
+static double speed_at(double seconds, double difficulty) {
+  return 150 + 25 * difficulty + FALL_ACCELERATION * seconds;
+}
+
 static Track fall_of(const Thing *object, double difficulty) {
-  double speed = 150 + 25 * difficulty + FALL_ACCELERATION * object->since;
-  Track fall = track_motion(CLOCK_SIMULATION, object->since, SPAWN_Y, speed);
+  Track fall =
+      track_motion(CLOCK_SIMULATION, object->since, SPAWN_Y, speed_at(object->since, difficulty));
   fall.motion.acceleration = FALL_ACCELERATION;
   return fall;
 }
@@ -118,13 +124,17 @@ static void catch_object(Game *game, Thing object, double now) {
   }
 }
 
+static double spawn_seconds(double difficulty) {
+  return 0.52 - 0.035 * difficulty;
+}
+
 static bool update_fixed(Game *game, double dt) {
   Gems *gems = game_state(game);
   double now = game_clock(game, CLOCK_SIMULATION), difficulty = game_setting(game, DIFFICULTY);
   bool changed = false;
 
   gems->spawn_counter += dt;
-  if (gems->spawn_counter >= 0.52 - 0.035 * difficulty) {
+  if (gems->spawn_counter >= spawn_seconds(difficulty)) {
     gems->spawn_counter = 0;
     double x = (double)(400 + game_random_below(game, 7201)) / 10;
     bool bad = game_random(game) < 0.23 + 0.015 * difficulty;
@@ -149,6 +159,26 @@ static bool update_fixed(Game *game, double dt) {
     changed |= caught;
   }
   return changed;
+}
+
+// Until a new object shows at the top of the field, or one could be caught.
+static double quiet_for(Game *game) {
+  const Gems *gems = game_state(game);
+  double now = game_clock(game, CLOCK_SIMULATION), difficulty = game_setting(game, DIFFICULTY);
+  double speed = speed_at(now + 1, difficulty), basket_x = track_value(&gems->basket, now);
+  double quiet = spawn_seconds(difficulty) - gems->spawn_counter + UNSEEN_FALL / speed;
+  for (int i = 0; i < gems->objects.count; i++) {
+    const Thing *object = &gems->objects.items[i];
+    Track fall = fall_of(object, difficulty);
+    double y = track_value(&fall, now), until_level = (CATCH_FROM_Y - y) / speed;
+    if (until_level >= quiet)
+      break;
+    double apart = fabs(object->x - basket_x) - REACH;
+    bool nearing = (object->x - basket_x) * gems->basket.motion.rate > 0;
+    if (y < CATCH_TO_Y && (apart < 0 || nearing))
+      quiet = fmin(quiet, fmax(until_level, apart / BASKET_SPEED) + 1.0 / STEPS_PER_SECOND);
+  }
+  return quiet;
 }
 
 static void view_thing(View *view, const Thing *thing, const char *key, Track track) {
@@ -194,6 +224,7 @@ static const GameProgram program = {
               .input = input,
               .view = write_view,
               .update_fixed = update_fixed,
+              .quiet_for = quiet_for,
               .timer = end_slow_moment},
     .state_size = sizeof(Gems),
     .settings = settings,

@@ -1,5 +1,4 @@
 // usage: sim [ROUNDS] [FIRST_SEED]. Each seed is one database; a failure names its seed.
-#include <ftw.h>
 #include <sodium.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -10,6 +9,7 @@
 #include "games/catalog.h"
 #include "proto/memory.h"
 #include "tests/sim/sim.h"
+#include "tests/support/remove_tree.h"
 
 enum { ROUNDS_PER_SEED = 500 };
 
@@ -183,11 +183,6 @@ static void free_witness(void *value, void *context) {
   free(value);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-  (void)status, (void)kind, (void)walk;
-  return remove(path);
-}
-
 static void run_seed(uint64_t seed, Config *config) {
   sim = (Sim){.seed = seed};
   memcpy(sim.random.seed, &seed, sizeof seed);
@@ -204,7 +199,7 @@ static void run_seed(uint64_t seed, Config *config) {
   play_out();
   audit_store();
   stop(false);
-  nftw(state_dir, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+  remove_tree(state_dir);
 }
 
 int main(int argc, char **argv) {

@@ -74,6 +74,33 @@ static void the_game_follows_its_written_rules(void **state) {
   assert_true(outcomes[OUTCOME_WON] && outcomes[OUTCOME_LOST] && outcomes[OUTCOME_TIMEOUT]);
 }
 
+static void no_catch_waits_more_than_a_step_or_two_for_its_visit(void **state) {
+  (void)state;
+  Rules *rules = trial_rules(&gems_game);
+  trial_set(rules, "lives", 1000);
+  trial_set(rules, "goal", 0);
+  Trial trial = trial_start(rules, 9, 1);
+  Random player = {{9}};
+  int visits = 0, catches = 0;
+  for (int64_t visit_ns = 0, ms = 0; ms < 70000; ms++) {
+    bool steers = ms % 700 == 0;
+    if (steers)
+      trial_input(&trial, 0, "{\"direction\":%d}", (int)random_below(&player, 3) - 1);
+    if (steers || trial.now_ns >= visit_ns) {
+      visit_ns = round_quiet_until_ns(trial.round);
+      visits++;
+    }
+    round_take_changes(trial.round);
+    trial_wait(&trial, MS(1));
+    if (round_take_changes(trial.round) & CHANGED_SCORE) {
+      assert_true(visit_ns - trial.now_ns < MS(20));
+      catches++;
+    }
+  }
+  assert_true(catches > 5 && visits < 70 * 10);
+  trial_end(&trial);
+}
+
 static void only_three_directions_are_inputs(void **state) {
   (void)state;
   Trial trial = trial_start(trial_rules(&gems_game), 1, 1);
@@ -108,6 +135,7 @@ static void a_lost_life_slows_the_game_for_a_moment_only_if_asked(void **state) 
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_game_follows_its_written_rules),
+      cmocka_unit_test(no_catch_waits_more_than_a_step_or_two_for_its_visit),
       cmocka_unit_test(only_three_directions_are_inputs),
       cmocka_unit_test(a_lost_life_slows_the_game_for_a_moment_only_if_asked),
   };
