@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <openssl/err.h>
 
+#include "net/poll.h"
 #include "net/request.h"
 #include "proto/memory.h"
 
@@ -72,18 +73,13 @@ void request_stop_reading(Request *request) {
   lws_set_timeout(request->wsi, NO_PENDING_TIMEOUT, 0);
 }
 
-static void free_handle(uv_handle_t *handle) {
-  free(handle);
-}
-
 void request_connection_gone(struct lws *wsi) {
   Request *request = lws_get_opaque_user_data(wsi);
   if (!request)
     return;
   lws_set_opaque_user_data(wsi, NULL);
   request->wsi = NULL;
-  if (request->poll)
-    uv_close((uv_handle_t *)request->poll, free_handle);
+  poll_free(request->poll);
   request->poll = NULL;
   make_ready(request);
 }
@@ -127,16 +123,13 @@ static void on_polled(uv_poll_t *poll, int status, int events) {
 }
 
 static void await(Request *request, int event) {
+  if (!request->poll)
+    request->poll = poll_new(request->requests->loop, lws_get_socket_fd(request->wsi));
   if (!request->poll) {
-    request->poll = memory_zeroed(sizeof *request->poll);
-    if (uv_poll_init(request->requests->loop, request->poll, lws_get_socket_fd(request->wsi))) {
-      free(request->poll);
-      request->poll = NULL;
-      hang_up(request);
-      return;
-    }
-    request->poll->data = request;
+    hang_up(request);
+    return;
   }
+  request->poll->data = request;
   uv_poll_start(request->poll, event, on_polled);
 }
 

@@ -144,7 +144,7 @@ static void announce(const Server *server) {
   Address address = listener_address(options->listener);
   AddressText host = address_format(address);
   if (address_is_any(address))
-    strcpy(host.text, strchr(host.text, ':') ? "::1" : "127.0.0.1");
+    host = IN6_IS_ADDR_V4MAPPED(&address) ? (AddressText){"127.0.0.1"} : (AddressText){"::1"};
   Buffer url = {0};
   buffer_printf(&url, strchr(host.text, ':') ? "%s://[%s]:%d" : "%s://%s:%d",
                 options->tls ? "https" : "http", host.text, listener_port(options->listener));

@@ -93,7 +93,7 @@ static int on_socket_event(Worker *worker, struct lws *wsi, enum lws_callback_re
     return 0;
   case LWS_CALLBACK_ESTABLISHED:
     caller_read(&caller, wsi, worker->site);
-    porch_leave(worker->porch, wsi);
+    porch_leave(wsi);
     socket_opened(socket, worker->sockets, wsi, caller.address.text);
     worker->pace.hurried = true;
     catch_up(worker);
@@ -126,7 +126,7 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
     return 0;
   case LWS_CALLBACK_CLOSED_HTTP:
   case LWS_CALLBACK_WSI_DESTROY:
-    porch_leave(worker->porch, wsi);
+    porch_leave(wsi);
     request_connection_gone(wsi);
     catch_up(worker);
     return 0;
@@ -140,7 +140,7 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
   case LWS_CALLBACK_HTTP_BODY:
     if (reason == LWS_CALLBACK_HTTP ? request_begin(&worker->requests, wsi)
                                     : request_body_arrived(wsi, bytes, length))
-      porch_leave(worker->porch, wsi);
+      porch_leave(wsi);
     catch_up(worker);
     return 0;
   default:
@@ -165,7 +165,7 @@ static void wind_down(Worker *worker, int64_t now_ns) {
 // Returns whether more are waiting.
 static bool tend_porch(Worker *worker) {
   for (int i = 0; i < ARRIVALS_PER_TURN; i++) {
-    if (!porch_step(worker->porch, worker->vhost, worker->clock->monotonic_ns()))
+    if (!porch_step(worker->porch, worker->vhost))
       return false;
     worker->pace.hurried = true;
     catch_up(worker);
@@ -276,7 +276,7 @@ Worker *worker_new(Site *site, Hall *hall, Failure *failure) {
   worker->hall = hall;
   worker->clock = site->contest->clock;
   worker->mailbox = mailbox_new();
-  worker->porch = porch_new();
+  worker->porch = porch_new(&worker->loop, worker->clock);
   worker->sockets = sockets_new(hall);
   worker->stop.run = run_stop;
   worker->quit.run = run_quit;
@@ -316,7 +316,7 @@ typedef struct {
 
 static void run_adoption(Task *task) {
   Adoption *adoption = (Adoption *)task;
-  porch_add(adoption->worker->porch, adoption->fd, adoption->worker->clock->monotonic_ns());
+  porch_add(adoption->worker->porch, adoption->fd);
   free(adoption);
 }
 

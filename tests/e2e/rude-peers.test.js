@@ -32,11 +32,6 @@ async function openMany(t, daemon, count, bytes) {
 }
 
 describe('rude peers', { concurrency: true }, () => {
-  test('a silent connection is closed, also when nothing else happens', async (t) => {
-    const [silent] = await openMany(t, await startDaemon(t, { config, files }), 1);
-    await waitFor(() => silent.ended);
-  });
-
   test('dripping headers and stalled bodies are cut off', async (t) => {
     const daemon = await startDaemon(t, { config, files });
     const dripping = await openMany(t, daemon, 100, 'GET / HTTP/1.1\r\nX: ');

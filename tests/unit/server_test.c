@@ -172,14 +172,19 @@ static Frame read_frame(int fd) {
   return frame;
 }
 
-static int join_and_pause(void) {
-  static const char handshake[] =
-      "GET /v1/play HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
-      "Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\nSec-WebSocket-Version: 13\r\n\r\n";
+static int open_connection(void) {
   struct sockaddr_in address = {AF_INET, htons(rig.port), {htonl(INADDR_LOOPBACK)}};
   int fd = socket(AF_INET, SOCK_STREAM, 0);
   setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
   assert_int_equal(connect(fd, (struct sockaddr *)&address, sizeof address), 0);
+  return fd;
+}
+
+static int join_and_pause(void) {
+  static const char handshake[] =
+      "GET /v1/play HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+      "Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\nSec-WebSocket-Version: 13\r\n\r\n";
+  int fd = open_connection();
   send(fd, handshake, strlen(handshake), 0);
   char answer[512] = "";
   assert_true(recv(fd, answer, sizeof answer - 1, 0) > 0);
@@ -237,6 +242,18 @@ static void a_hidden_tab_stays_for_ten_minutes_and_a_dead_peer_goes(void **state
   stop();
 }
 
+static void a_silent_connection_is_closed(void **state) {
+  (void)state;
+  start("1000000000");
+  int fd = open_connection(), waited_s = 0;
+  for (; waited_s < 3000 && !is_readable(fd, 10); waited_s++)
+    skipped_ns += SECOND_NS;
+  assert_in_range(waited_s, 29, 2999);
+  assert_int_equal(read_frame(fd).opcode, 0);
+  close(fd);
+  stop();
+}
+
 // Polls `period_ns` apart, or as the pace says, for a second. Returns how often.
 static int count_polls(Pace *pace, int64_t *now_ns, int64_t period_ns, size_t connections) {
   int polls = 0;
@@ -267,6 +284,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_watchdog_starves_while_one_worker_hangs),
       cmocka_unit_test(a_hidden_tab_stays_for_ten_minutes_and_a_dead_peer_goes),
+      cmocka_unit_test(a_silent_connection_is_closed),
       cmocka_unit_test(only_a_busy_worker_rests),
   };
   return sodium_init() < 0 || cmocka_run_group_tests(tests, NULL, NULL);
