@@ -116,11 +116,10 @@ static bool admit_join(Hall *hall, Client *client, const Message *message, const
 }
 
 static bool admit_rejoin(Hall *hall, Client *client, const Message *message, Failure *failure) {
-  Id session;
-  int seat;
-  if (!token_read(&hall->contest->secrets, message->token, &session, &seat))
+  Claim claim;
+  if (!token_read(&hall->contest->secrets, message->token, &claim))
     return FAIL(failure, ERROR_BAD_TOKEN, "This token belongs to no round here.");
-  session_claim_seat(hall, client, session, seat, message->plain);
+  session_claim_seat(hall, client, claim.session, claim.seat, claim.plain || message->plain);
   return true;
 }
 

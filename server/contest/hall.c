@@ -75,6 +75,10 @@ const Buffer *hall_encode(Hall *hall, const Message *message) {
 }
 
 bool hall_has_room(Hall *hall, const Config *config, Failure *failure) {
+  if (!store_healthy(hall->contest->store, failure)) {
+    explain_storage(failure, failure);
+    return false;
+  }
   if (hall->contest->state->sessions >= config->server.max_sessions)
     failure_set(failure, ERROR_BUSY, "The server is full. Try again in a moment.");
   else if (hall->figures.running_rounds >= OVERLOAD_MIN_ROUNDS &&
@@ -89,6 +93,8 @@ bool hall_has_room(Hall *hall, const Config *config, Failure *failure) {
 
 void hall_look_at_clock(Hall *hall) {
   hall->now_ns = hall->contest->clock->monotonic_ns();
+  if (!hall->woke_ns)
+    hall->woke_ns = hall->now_ns;
   int64_t gap_ns = hall->now_ns - hall->turn_ns;
   if (gap_ns > GAP_CAP_NS && hall->figures.running_rounds > 0) {
     figure_add(&hall->figures.stalls_total, 1);
@@ -123,6 +129,7 @@ int64_t hall_tick(Hall *hall) {
   atomic_store_explicit(&hall->figures.ticked_ns, hall->now_ns, memory_order_relaxed);
   mailbox_drain(hall->mailbox);
   ring_alarms(hall);
+  hall->woke_ns = 0;
   bool busy = hall->figures.running_rounds > 0 || hall->orders || hall->stopped;
   return alarms_next_ns(&hall->alarms, hall->now_ns + (busy ? BUSY_TURN_NS : IDLE_TURN_NS), false);
 }

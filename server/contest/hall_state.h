@@ -29,6 +29,7 @@ struct Hall {
   Mailbox *mailbox;
   int64_t now_ns;      // of whatever is being handled: see hall_look_at_clock
   int64_t turn_ns;     // when this turn of the loop began
+  int64_t woke_ns;     // when the first thing since that tick was handled
   int64_t lateness_ns; // a running mean of how late alarms ring
   int64_t restored_ns; // when the last round that was loaded is to be replayed
   IdMap sessions, heats, lobbies, lobby_players;
@@ -44,7 +45,7 @@ struct Hall {
 // Sets now_ns, having first told every round of any gap or command that comes before it. Call it
 // at the start of each thing handled, never in the middle.
 void hall_look_at_clock(Hall *hall);
-// False, with `busy`, if another round would cost the running ones time.
+// False, with the cause, if another round would cost the running ones time, or could not be stored.
 bool hall_has_room(Hall *hall, const Config *config, Failure *failure);
 Hall *hall_of(const Contest *contest, Id id);
 // A new id that names this hall.

@@ -4,7 +4,6 @@
 
 #include "contest/audience.h"
 #include "contest/heat.h"
-#include "core/replay.h"
 #include "proto/memory.h"
 
 // After a stall, every session has a new clock to send. All at once, that would be another stall.
@@ -69,6 +68,7 @@ Session *session_restore(Hall *hall, StoredRound *stored) {
   session->row = stored->row;
   session->rules = stored->rules;
   session->dormant_journal = stored->journal;
+  session->round = stored->round;
   session->phase = stored->replayable ? PHASE_DORMANT : PHASE_FINISHED;
   for (int i = 0; i < session->seat_count; i++)
     session->seats[i].seq = session->seats[i].stored = session->row.attempts[i].first_seq;
@@ -81,24 +81,18 @@ Session *session_restore(Hall *hall, StoredRound *stored) {
 static void wake(Session *session) {
   if (session->phase != PHASE_DORMANT)
     return;
-  session->round = round_new(session->rules, session->row.seed, session->seat_count);
-  session->journal_length = session->dormant_journal.length;
-  bool intact = replay_all(session->round, session->dormant_journal.bytes, session->journal_length);
+  StoredRound stored = {session->row, session->rules, session->dormant_journal, true,
+                        session->round};
+  stored_round_replay(&stored);
+  session->round = stored.round;
+  session->journal_length = stored.journal.length;
   buffer_free(&session->dormant_journal);
   for (int i = 0; i < session->seat_count; i++) {
     Seat *seat = &session->seats[i];
     seat->seq = seat->stored = max_i64(seat->seq, round_seq(session->round, i));
   }
-  if (session->row.attempts[0].result.outcome[0]) {
-    // A round that was voided unplayed has no end in its journal.
-    round_apply(session->round, &(Event){EVENT_END, .value = OUTCOME_VOID}, NULL, &(Failure){0});
-    session->phase = PHASE_FINISHED;
-    return;
-  }
-  figure_add(&session->hall->figures.rounds_recovered_total, 1);
-  session_set_phase(session, PHASE_PLAYING);
-  if (!intact)
-    session_apply(session, (Event){EVENT_END, .value = OUTCOME_VOID});
+  session_set_phase(session, row_is_finished(&session->row) ? PHASE_FINISHED : PHASE_PLAYING);
+  figure_add(&session->hall->figures.rounds_recovered_total, session_is_running(session));
   heat_report(session);
 }
 

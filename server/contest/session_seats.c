@@ -122,7 +122,8 @@ static void on_message(Hall *hall, const Errand *errand, const Message *message)
     deliver_error(hall, errand->client, &refusal, message->seq);
   session_update(session, true);
   if (message->type == MESSAGE_INPUT)
-    histogram_add(&hall->figures.input_to_state_seconds, hall->now_ns - hall->turn_ns);
+    histogram_add(&hall->figures.input_to_state_seconds,
+                  hall->contest->clock->monotonic_ns() - hall->woke_ns);
 }
 
 static const Role player_role = {on_left, on_caught_up, on_message, on_measured};
@@ -158,9 +159,16 @@ typedef struct {
 static bool load_session(StoreJob *job, Sql *sql) {
   Revival *revival = (Revival *)job;
   stored_round_free(&revival->stored);
-  return rounds_load_latest(sql, revival->claim.target, &revival->stored.row) &&
-         (!revival->stored.row.number ||
-          stored_round_load(revival->hall->contest, sql, &revival->stored));
+  const RoundRow *row = &revival->stored.row;
+  if (!rounds_load_latest(sql, revival->claim.target, &revival->stored.row))
+    return false;
+  if (!row->number || !row_is_finished(row))
+    return true;
+  if (!stored_round_load(revival->hall->contest, sql, &revival->stored))
+    return false;
+  // Here, because anyone with a token can ask, and a long round would hold up a worker.
+  stored_round_replay(&revival->stored);
+  return true;
 }
 
 static bool revive(Revival *revival, Failure *failure) {
@@ -169,12 +177,12 @@ static bool revive(Revival *revival, Failure *failure) {
     explain_storage(&revival->job.failure, failure);
     return false;
   }
-  if (!row->number || !revival->stored.rules || revival->claim.seat >= row->seat_count)
-    return FAIL(failure, ERROR_BAD_TOKEN, "This token's round is no longer kept.");
-  if (!row->attempts[0].result.outcome[0]) {
+  if (row->number && !row_is_finished(row)) {
     *failure = being_recovered;
     return false;
   }
+  if (!revival->stored.rules || revival->claim.seat >= row->seat_count)
+    return FAIL(failure, ERROR_BAD_TOKEN, "This token's round is no longer kept.");
   session_restore(revival->hall, &revival->stored);
   return true;
 }

@@ -26,7 +26,8 @@ static void send_joined(Session *session, int index) {
   char hash_text[2 * sizeof hash + 1];
   crypto_hash_sha256(hash, row->seed, sizeof row->seed);
   sodium_bin2hex(hash_text, sizeof hash_text, hash, sizeof hash);
-  Token token = token_make(&hall->contest->secrets, session->id, index);
+  Token token =
+      token_make(&hall->contest->secrets, (Claim){session->id, index, session->seats[index].plain});
   GameName game = game_name(session->rules);
   hall->patch.length = 0;
   write_seat_names(&hall->patch, row);

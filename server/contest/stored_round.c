@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "contest/hall_state.h"
+#include "core/replay.h"
 #include "proto/memory.h"
 #include "store/journals.h"
 
@@ -73,7 +74,17 @@ bool stored_round_load(Contest *contest, Sql *sql, StoredRound *stored) {
   return ok;
 }
 
+void stored_round_replay(StoredRound *stored) {
+  if (!stored->replayable || stored->round)
+    return;
+  stored->round = round_new(stored->rules, stored->row.seed, stored->row.seat_count);
+  if (!replay_all(stored->round, stored->journal.bytes, stored->journal.length) ||
+      row_is_finished(&stored->row))
+    round_apply(stored->round, &(Event){EVENT_END, .value = OUTCOME_VOID}, NULL, &(Failure){0});
+}
+
 void stored_round_free(StoredRound *stored) {
+  round_free(stored->round);
   round_row_free(&stored->row);
   rules_release(stored->rules);
   buffer_free(&stored->journal);

@@ -6,8 +6,15 @@
 #include "store/secrets.h"
 
 typedef struct {
-  char text[16 + 1 + 32 + 1];
+  char text[16 + 2 + 32 + 1];
 } Token;
 
-Token token_make(const Secrets *secrets, Id session, int seat);
-bool token_read(const Secrets *secrets, const char *text, Id *session, int *seat);
+// What a token stands for.
+typedef struct {
+  Id session;
+  int seat;
+  bool plain; // so that a rejoin keeps the mode
+} Claim;
+
+Token token_make(const Secrets *secrets, Claim claim);
+bool token_read(const Secrets *secrets, const char *text, Claim *claim);

@@ -57,7 +57,8 @@ test('plain mode sends numbers that move, and no tracks', async () => {
   ada.input({ direction: 1 });
   await ada.until((view) => view.basket === 755);
   await ada.until((view) => Object.values(view.objects).some((object) => object.y > 0));
-  assert.doesNotMatch(JSON.stringify(ada.messages), /\$track/);
+  const again = await daemon.rejoin(ada.joined.token);
+  assert.doesNotMatch(JSON.stringify([ada.messages, again.messages]), /\$track/);
 });
 
 test('Memory Match is won, with no hidden face on the wire', async () => {
