@@ -33,7 +33,9 @@ const workload = (name) => ({ ...WORKLOAD, ...(name === 'plain' && { plain: true
 function steady(rig, name, sessions) {
   return rig.once(`${name} ${sessions}`, () =>
     withServer(rig, name, async (server) => {
-      const report = await rig.load(server, { ...workload(name), sessions });
+      // Four inputs and two spawns a second are the least that a server of changes sends.
+      const min = `state_rate=${SERVERS[name].sends === 'changes' ? 6 : 19}`;
+      const report = await rig.load(server, { ...workload(name), sessions, min });
       return (findings[name][sessions] = report);
     }),
   );
@@ -67,9 +69,12 @@ export const capacity = (rig, name) => rig.once(`${name} capacity`, () => search
 
 async function cheaper(rig, peer, name, sessions, factor) {
   const own = cost(await steady(rig, name, sessions));
-  const ratio = cost(await steady(rig, peer, sessions)) / own;
+  const theirs = await steady(rig, peer, sessions);
+  const ratio = (theirs?.figures.server_cpu_us ?? NaN) / own;
   const whose = `${SERVERS[peer].label} over ${SERVERS[name].label}`;
-  return atLeast(`CPU at ${number(sessions)} sessions, ${whose}`, ratio, factor, '×');
+  const row = atLeast(`CPU at ${number(sessions)} sessions, ${whose}`, ratio, factor, '×');
+  if (theirs && !cost(theirs)) row[1] += ' ‡';
+  return row;
 }
 
 export const comparisons = {
