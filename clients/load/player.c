@@ -9,7 +9,7 @@
 #define FIRST_RETRY_NS (100 * MILLISECOND_NS)
 #define BETWEEN_HABITS_NS (2 * SECOND_NS)
 #define DEAF_NS (5 * SECOND_NS)
-enum { SLOW_READER_BUFFER_BYTES = 2048 };
+enum { SLOW_READER_BUFFER_BYTES = 2048, TRIES_A_CONNECTION = 4 };
 
 static void set(Player *player, Alarm *alarm, int64_t due_ns) {
   alarm_set(&player->crowd->wheel, alarm, due_ns);
@@ -29,7 +29,7 @@ static void set_seated(Player *player, bool seated) {
 static void hang_up(Player *player, bool politely) {
   link_close(&player->link, politely);
   set_seated(player, false);
-  player->stay.has_state = player->stay.restarting = false;
+  player->stay.has_state = player->stay.restarting = player->asking_again = false;
   player->stay.pace.deadline_at_ns = player->stay.last_state_ns = 0;
 }
 
@@ -44,7 +44,9 @@ static void call_at(Player *player, int64_t due_ns) {
 void player_retry(Player *player, int64_t delay_ns) {
   int64_t back_off_ns = FIRST_RETRY_NS << min_i64(player->failures++, 3);
   int64_t due_ns = monotonic_ns() + delay_ns + mind_random(&player->mind, back_off_ns);
-  if (player->stay.restarting) {
+  // The daemon closes a connection that takes too long to join, so it serves for a few tries only.
+  player->asking_again = delay_ns && player->wanted_ns && player->failures % TRIES_A_CONNECTION;
+  if (player->stay.restarting || player->asking_again) {
     set(player, &player->call, due_ns);
     return;
   }
@@ -149,6 +151,10 @@ static void on_call(Alarm *alarm) {
   int64_t now_ns = monotonic_ns();
   if (player->stay.restarting) {
     player_send_bare(player, MESSAGE_RESTART);
+  } else if (player->asking_again) {
+    player->asking_again = false;
+    set(player, alarm, now_ns + crowd->plan->timeout_ns);
+    crowd->commons->dialect->opened(player);
   } else if (player->link.poll) {
     tally_error(&crowd->tally, "join_timeout", "a join had no answer within --timeout");
     player_retry(player, 0);

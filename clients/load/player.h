@@ -43,6 +43,7 @@ struct Player {
   int failures;      // in a row
   bool rejoining, seated, admitted, given_up;
   bool pauser, slow_reader, indulging; // in that habit, just now
+  bool asking_again;                   // after `busy`, on the same connection
   bool owed_clock;
   Stay stay;
   Mind mind;

@@ -105,7 +105,7 @@ export const scenarios = {
 
   async wss(rig) {
     const [sessions, { ca, section }] = [await threeQuarters(rig), makeCertificate(rig.dir)];
-    const flags = { ...WORKLOAD, ...HOLDS, sessions, ca, ramp: Math.ceil(sessions / 300) };
+    const flags = { ...WORKLOAD, ...HOLDS, sessions, ca, ramp: Math.ceil(sessions / 150) };
     const report = await play(rig, section + endless('bench'), flags);
     return [held(`\`wss\`, 75% of capacity (${number(sessions)})`, report)];
   },
