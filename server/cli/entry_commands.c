@@ -61,7 +61,11 @@ static bool desk_open(Desk *desk, const Arguments *arguments, EntryKind entry, F
   desk->state_dir = flag_text(arguments, "state");
   if (!desk->state_dir)
     desk->state_dir = settings.state_dir ? settings.state_dir : DEFAULT_STATE_DIR;
-  if (!settings.store && access(desk->state_dir, F_OK) != 0)
+  bool is_new = !settings.store && access(desk->state_dir, F_OK) != 0;
+  if (is_new && !path && !flag_text(arguments, "state"))
+    return FAIL(failure, ERROR_NOT_FOUND,
+                "there is no " DEFAULT_STATE_DIR " here; give the daemon's --state or --config");
+  if (is_new)
     fprintf(stderr, "%s is a new state folder: this works only with a daemon that uses it.\n",
             desk->state_dir);
   desk->store = store_open(&(StoreOptions){desk->state_dir, settings.store, &real_clock}, failure);
