@@ -127,11 +127,12 @@ static bool check_lobby(const Section *section, const Challenge *challenge, Fail
       return REFUSE(*key, "%s needs heat or players%s", *key,
                     same_word(*key, "starts") ? "; did you mean \"opens\"?" : "");
   }
-  if (!challenge->starts_ms)
-    return true;
-  if (section_find(section, "lobby_wait"))
-    return REFUSE("lobby_wait", "lobby_wait and starts exclude each other");
-  if (schedule_window(&challenge->schedule, challenge->starts_ms).state != WINDOW_OPEN)
+  if (!challenge->heat && challenge->lobby_wait_ns != NEVER_NS &&
+      section_find(section, "lobby_wait"))
+    return REFUSE("lobby_wait",
+                  "lobby_wait is for heats; with players, a game starts when every seat is taken");
+  if (challenge->starts_ms &&
+      schedule_window(&challenge->schedule, challenge->starts_ms).state != WINDOW_OPEN)
     return REFUSE("starts", "starts must be between opens and closes");
   return true;
 }
@@ -177,8 +178,6 @@ static bool read_challenge(const Section *section, Config *config, const char *n
     return false;
   if (!challenge->title)
     challenge->title = string_copy(name);
-  if (challenge->starts_ms)
-    challenge->lobby_wait_ns = NEVER_NS;
   rules_seal(rules);
   return true;
 }
@@ -262,7 +261,7 @@ Config *config_read(const char *path, Failure *failure) {
 static bool is_in_effect(const Key *key, const Challenge *challenge) {
   if (!challenge)
     return true;
-  if (challenge->starts_ms && same_word(key->name, "lobby_wait"))
+  if (!challenge->heat && same_word(key->name, "lobby_wait"))
     return false;
   return has_lobby(challenge) || word_index(key->name, lobby_keys) < 0;
 }

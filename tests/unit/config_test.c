@@ -123,6 +123,7 @@ static const char *const errors[][2] = {
     {GEMS "[server]\norigins = https://a.example/page",
      ":4: origins: \"https://a.example/page\" is not an origin"},
     {"[challenge a]\ngame = memory\nplayers = 2\nheat = 4", ":4: heat (each"},
+    {"[challenge a]\ngame = memory\nplayers = 2\nlobby_wait = 5s", ":4: lobby_wait is for heats"},
     {"[challenge a]\ngame = memroy", "did you mean \"memory\"?"},
     {"[challenge a]\ngmae = gems", ":2: unknown key \"gmae\"; did you mean \"game\"?"},
     {"[challenge my quiz]\ngame = gems", ":1: a challenge needs a name for its link"},
