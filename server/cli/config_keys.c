@@ -35,6 +35,8 @@ const Key server_keys[] = {
     {"store", &database_value, SERVER(store), .guess = "database"},
     {"workers", &whole_value, SERVER(workers), .max = 256, .guess = "threads"},
     {"max_sessions", &whole_value, SERVER(max_sessions), .min = 1, .max = 10000000},
+    {"storage_budget_mb", &whole_value, SERVER(storage_budget_mb), .min = 1, .max = 1000000000,
+     .guess = "storage_budget"},
     {"origins", &origins_value, SERVER(origins), .guess = "cors"},
     {"trusted_proxies", &proxies_value, SERVER(trusted_proxies), .guess = "proxy"},
     {"public_url", &url_value, SERVER(public_url)},

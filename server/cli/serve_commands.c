@@ -57,7 +57,8 @@ static void on_ready(void *context, const char *url) {
 static bool run_contest(Serve *serve, Failure *failure) {
   serve->first_start = access(buffer_text(&serve->token_path), F_OK) != 0;
   StoreOptions options = {serve->state_dir, serve->config->server.store, &real_clock,
-                          .daemon = true};
+                          .daemon = true,
+                          .budget_bytes = (int64_t)serve->config->server.storage_budget_mb << 20};
   Store *store = store_open(&options, failure);
   Contest *contest = store ? contest_new(store, serve->config, game_catalog, &real_clock,
                                          (int)serve->workers, failure)

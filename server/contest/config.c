@@ -7,6 +7,7 @@
 Config *config_new(void) {
   Config *config = memory_zeroed(sizeof *config);
   config->server.max_sessions = 100000;
+  config->server.storage_budget_mb = 10240;
   config->references = 1;
   return config;
 }

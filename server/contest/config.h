@@ -33,10 +33,11 @@ typedef struct {
 typedef struct {
   char *listen; // HOST:PORT
   char *state_dir;
-  char *store;      // postgresql://..., or NULL
-  int workers;      // 0 for one on each usable core
-  int max_sessions; // further joins get `busy`
-  TextList origins; // other sites whose pages may connect; "*" for any
+  char *store;           // postgresql://..., or NULL
+  int workers;           // 0 for one on each usable core
+  int max_sessions;      // further joins get `busy`
+  int storage_budget_mb; // see store/budget.h
+  TextList origins;      // other sites whose pages may connect; "*" for any
   TextList trusted_proxies;
   char *public_url;
   char *tls_certificate, *tls_key;

@@ -31,6 +31,9 @@ bool request_is_admin(const Request *request);
 // Adds a header to the answer. Both texts are copied.
 void request_add_header(Request *request, const char *name, const char *value);
 
+// Calls `answer` with the challenge that the path's first wildcard names, or refuses the request.
+void with_challenge(Request *request, void (*answer)(Request *, const Challenge *));
+
 // Runs `work` on a thread that runs no rounds, and then `done` on the request's thread.
 void request_work(Request *request, void (*work)(void *context), void (*done)(void *context),
                   void *context);

@@ -37,8 +37,7 @@ static void get_sdk_module(Request *request) {
   respond_page_file(request, "embedded:clients/js/src/sdk", request_segment(request, 0));
 }
 
-// Calls `answer` with the challenge that the path's first wildcard names.
-static void with_challenge(Request *request, void (*answer)(Request *, const Challenge *)) {
+void with_challenge(Request *request, void (*answer)(Request *, const Challenge *)) {
   Config *config = contest_config(request_site(request)->contest);
   const Challenge *challenge = config_find(config, request_segment(request, 0));
   if (challenge) {

@@ -7,6 +7,8 @@
 #include "proto/limits.h"
 #include "store/store.h"
 
+#define HIDDEN_NAME "(hidden)"
+
 // The two differ only while the challenge is frozen, and in that the public sees no hidden name.
 typedef enum { BOARD_LIVE = 1, BOARD_PUBLIC = 2 } BoardView;
 

@@ -19,7 +19,8 @@ typedef struct {
   void (*open)(Sql *sql);
   void (*close)(Sql *sql);
   void (*begin)(Sql *sql, SqlAccess access);
-  void (*lock)(Sql *sql);
+  void (*lock)(Sql *sql);         // only if shared
+  void (*evict_frozen)(Sql *sql); // likewise: ends transactions that their nodes have left hanging
   void (*commit)(Sql *sql);
   void (*rollback)(Sql *sql);
   // Takes SQLite's spelling of types and tables.

@@ -11,7 +11,7 @@
 
 #include "proto/memory.h"
 
-static bool cannot(const char *verb, const char *path, Failure *failure) {
+bool folder_cannot(const char *verb, const char *path, Failure *failure) {
   return FAIL(failure, ERROR_STORAGE, "cannot %s %s: %s", verb, path, strerror(errno));
 }
 
@@ -26,7 +26,8 @@ bool folder_make(const char *folder, Failure *failure) {
   bool made = true;
   for (char *slash = path; made && (slash = strchr(slash + 1, '/'));) {
     *slash = '\0';
-    made = mkdir(path, 0700) == 0 || errno == EEXIST || cannot("make the folder", path, failure);
+    made = mkdir(path, 0700) == 0 || errno == EEXIST ||
+           folder_cannot("make the folder", path, failure);
     *slash = '/';
   }
   free(path);
@@ -51,14 +52,15 @@ int folder_lock(const char *folder, Failure *failure) {
     failure_set(failure, ERROR_STORAGE, "another tickd is already running on the state folder %s",
                 folder);
   else
-    cannot("lock the state folder", folder, failure);
+    folder_cannot("lock the state folder", folder, failure);
   if (descriptor >= 0)
     close(descriptor);
   return -1;
 }
 
 bool folder_touch(const char *path, Failure *failure) {
-  return mknod(path, S_IFREG | 0600, 0) == 0 || errno == EEXIST || cannot("make", path, failure);
+  return mknod(path, S_IFREG | 0600, 0) == 0 || errno == EEXIST ||
+         folder_cannot("make", path, failure);
 }
 
 char *folder_read_line(const char *folder, const char *name) {
@@ -79,13 +81,13 @@ bool folder_write_line(const char *folder, const char *name, const char *line, F
   char *path = folder_path(folder, name), *old = folder_read_line(folder, name);
   bool done = true;
   if (!line) {
-    done = !old || unlink(path) == 0 || cannot("remove", path, failure);
+    done = !old || unlink(path) == 0 || folder_cannot("remove", path, failure);
   } else if (!old || strcmp(old, line) != 0) {
     char *draft = folder_path(folder, ".draft-XXXXXX");
     int file = mkostemp(draft, O_CLOEXEC);
     done = (file >= 0 && dprintf(file, "%s\n", line) > 0 && fsync(file) == 0 &&
             rename(draft, path) == 0) ||
-           cannot("write", path, failure);
+           folder_cannot("write", path, failure);
     if (file >= 0)
       close(file);
     if (!done)

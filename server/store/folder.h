@@ -6,6 +6,8 @@
 
 #define DATABASE_FILE "tickd.db"
 
+// Sets "cannot VERB PATH", with the cause in errno. Returns false.
+bool folder_cannot(const char *verb, const char *path, Failure *failure);
 // The caller frees the path.
 char *folder_path(const char *folder, const char *name);
 // Makes it, with its parents, if it is missing.

@@ -5,7 +5,6 @@
 #include "store/journals.h"
 
 void nodes_join(Sql *sql, const char *name, const char *url, int64_t predecessor) {
-  sql_lock(sql);
   if (sql->driver->shared)
     SQL_RUN(sql, "UPDATE nodes SET lease_ms = 0 WHERE id = $1 AND name = $2 AND url = $3",
             INT(predecessor), TEXT(name), TEXT(url));
@@ -49,7 +48,9 @@ bool nodes_claim_dead(Sql *sql, DeadNode *node) {
   *node = (DeadNode){0};
   // After the database was away, the other nodes get the time to renew their leases too.
   bool expired_too = sql->clock->monotonic_ns() >= sql->claims_from_ns;
-  // A node whose row is locked is in a transaction, which the database ends if it hangs.
+  // A node whose row is locked is in a transaction, and is passed over until that ends.
+  if (sql->driver->shared && sql_ok(sql))
+    sql->driver->evict_frozen(sql);
   SqlRows *rows =
       SQL_QUERY(sql, sql->driver->shared ? FIND_DEAD " FOR UPDATE SKIP LOCKED" : FIND_DEAD,
                 INT(sql->node), INT(expired_too));

@@ -107,6 +107,7 @@ bool schema_prepare(Sql *sql, Failure *failure) {
   int64_t format = read_format(sql);
   if (sql_end(sql, failure))
     return false;
-  sql->driver->accept(sql);
+  if (sql->driver->accept)
+    sql->driver->accept(sql);
   return !sql_end(sql, failure) && (format == CURRENT_FORMAT || migrate(sql, failure));
 }

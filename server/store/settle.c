@@ -126,3 +126,18 @@ void chunks_erase(Sql *sql, int64_t round) {
           INT(round), INT(CHUNK_OVERHEAD_BYTES));
   SQL_RUN(sql, "DELETE FROM chunks WHERE round = $1", INT(round));
 }
+
+int chunks_sweep(Sql *sql, SqlRows *rows, int64_t *last_round) {
+  int64_t chosen[ROUNDS_IN_A_SWEEP];
+  int seen = 0, count = 0;
+  for (; sql_next(rows); seen++) {
+    *last_round = sql_integer(rows, 0);
+    if (sql_integer(rows, 1))
+      chosen[count++] = *last_round;
+  }
+  for (int i = 0; i < count; i++)
+    chunks_erase(sql, chosen[i]);
+  if (seen < ROUNDS_IN_A_SWEEP)
+    *last_round = 0;
+  return count;
+}

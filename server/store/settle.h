@@ -19,3 +19,11 @@ void settlement_free(Settlement *settlement);
 
 // Deletes a round's chunks, and keeps it from getting more.
 void chunks_erase(Sql *sql, int64_t round);
+
+// A query for the $2 rounds after round $1, and whether the journal of each should go.
+#define SWEEP(condition)                                                                           \
+  "SELECT number, " condition " FROM rounds WHERE number > $1 ORDER BY number LIMIT $2"
+enum { ROUNDS_IN_A_SWEEP = 200 };
+
+// Erases what a SWEEP chose and returns how many. Sets `last_round`, to 0 if no round follows.
+int chunks_sweep(Sql *sql, SqlRows *rows, int64_t *last_round);

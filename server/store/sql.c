@@ -152,7 +152,7 @@ bool sql_is_url(const char *location) {
 
 Sql *sql_open(const char *location, const SystemClock *clock, Failure *failure) {
   Sql *sql = memory_zeroed(sizeof *sql);
-  sql->driver = &sqlite_driver;
+  sql->driver = sql_is_url(location) ? &postgres_driver : &sqlite_driver;
   sql->location = string_copy(location);
   sql->clock = clock;
   sql->driver->open(sql);

@@ -101,8 +101,7 @@ Store *store_open(const StoreOptions *options, Failure *failure) {
     store_free(store);
     return NULL;
   }
-  store->writer.sql->budget_bytes =
-      options->budget_bytes ? options->budget_bytes : DEFAULT_STORE_BUDGET_BYTES;
+  store->writer.sql->budget_bytes = options->budget_bytes ? options->budget_bytes : INT64_MAX;
   queue_start(store);
   return store;
 }

@@ -37,8 +37,6 @@ typedef struct StoreJob {
   Failure failure; // ERROR_NONE, or ERROR_STORAGE with the cause
 } StoreJob;
 
-#define DEFAULT_STORE_BUDGET_BYTES (INT64_C(10) << 30)
-
 typedef struct {
   const char *state_dir; // made if missing
   // postgresql://..., or NULL for SQLite in state_dir. With NULL, a subcommand opens whichever
@@ -48,7 +46,7 @@ typedef struct {
   bool daemon;                      // takes the folder's lock, and is a node that owns rounds
   bool manual;                      // starts no thread: the caller runs store_work
   bool existing;                    // refuses a folder that has no database yet
-  int64_t budget_bytes;             // see budget.h; 0 for DEFAULT_STORE_BUDGET_BYTES
+  int64_t budget_bytes;             // see budget.h; 0 for no limit
   const char *node_name, *node_url; // how other nodes know and reach this one; may be NULL
 } StoreOptions;
 

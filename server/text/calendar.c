@@ -91,6 +91,14 @@ DateText date_format(int64_t local_ms) {
   return out;
 }
 
+DateText date_format_iso(int64_t instant_ms) {
+  struct tm fields = fields_of(instant_ms);
+  DateText out;
+  size_t length = strftime(out.text, sizeof out.text, "%FT%T", &fields);
+  snprintf(out.text + length, sizeof out.text - length, ".%03uZ", (unsigned)(instant_ms % 1000));
+  return out;
+}
+
 // Reads a day in one of the spellings below. Returns what follows it, or NULL.
 static const char *read_day(const char *text, const char *format, int64_t *day_ms) {
   struct tm fields = {0};

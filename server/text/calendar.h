@@ -31,3 +31,5 @@ typedef struct {
 
 // "2027-03-01 09:00", with seconds if there are any.
 DateText date_format(int64_t local_ms);
+// "2027-03-01T09:00:00.000Z".
+DateText date_format_iso(int64_t instant_ms);
