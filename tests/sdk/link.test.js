@@ -210,3 +210,18 @@ test('a lost connection returns to its lobby, or opens another if that is gone',
     ['ABCD', 'new'],
   );
 });
+
+test('a matched player waits out their own dead connection, and takes the next lobby if late', (t) => {
+  const world = new World(t);
+  world.join();
+  world.socket.tell({ type: 'lobby', lobby: 'ABCD' });
+  reconnect(world);
+  world.socket.tell(error('already_seated'));
+  world.untilReconnected();
+  world.socket.open();
+  world.socket.tell(error('lobby_started'));
+  assert.deepEqual(
+    world.socket.sent.map(({ lobby }) => lobby),
+    ['ABCD', undefined],
+  );
+});

@@ -1,5 +1,6 @@
 // Runs a game's renderer in an element, from a live session or from a replay's frames.
 import { trackValue } from '../../tickd.js';
+import { siteUrl } from './api.js';
 import { announce, el } from './dom.js';
 /** @import { Clocks, Refusal, Session, Time } from '../../tickd.js' */
 /** @import { Renderer, RendererModule, Scene } from './renderer.js' */
@@ -9,10 +10,14 @@ import { announce, el } from './dom.js';
  * @param {string} game
  */
 export async function openStage(root, game) {
+  const urlOf = (/** @type {string} */ name) =>
+    siteUrl(`assets/games/${encodeURIComponent(name)}.js`);
   /** @type {RendererModule} */
-  const module = await import(`../games/${encodeURIComponent(game)}.js`).catch(
-    () => import(new URL('../games/generic.js', import.meta.url).href),
-  );
+  const module = await import(urlOf(game)).catch(async (error) => {
+    // A renderer that exists but did not load is an error: nobody should spend an attempt without it.
+    if ((await fetch(urlOf(game), { method: 'HEAD' })).status !== 404) throw error;
+    return import(urlOf('generic'));
+  });
   if (module.stylesheet) await loadStylesheet(module.stylesheet.href);
   return new Stage(root, module);
 }

@@ -50,7 +50,9 @@ export class Board {
     if (this.#windows.value) query.set('window', this.#windows.value);
     const path = `v1/challenges/${encodeURIComponent(this.#challenge.name)}/leaderboard?${query}`;
     // While the daemon is away, the last board stays up.
-    const board = await getJson(path).catch(() => undefined);
+    const board = await getJson(path).catch((error) => {
+      if (!this.#drawn) setText(this.#footer, error.message);
+    });
     if (request !== this.#requests) return;
     this.#timer = setTimeout(() => this.#load(), POLL_MS);
     if (!board || JSON.stringify(board) === this.#drawn) return;

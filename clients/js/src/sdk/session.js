@@ -288,6 +288,8 @@ export class Session extends Emitter {
     if (refusal.code === 'not_joined') return;
     if (this.#admitted) return this.emit('error', refusal);
     if (refusal.code === 'moved') return this.#link.moveTo(String(refusal.node));
+    // The daemon has yet to notice that our last connection to the lobby is dead.
+    if (refusal.code === 'already_seated' && this.lobby) return this.#link.retry();
     if (WORTH_RETRYING.includes(refusal.code)) {
       this.#link.retry(refusal.retryAfter);
       return this.emit('error', refusal);
@@ -301,7 +303,8 @@ export class Session extends Emitter {
    * @returns {boolean} whether to fall back on the first request
    */
   #forgetWhatIsGone(code) {
-    if (code === 'unknown_lobby' && this.lobby) {
+    const missedMatch = ['lobby_started', 'lobby_full'].includes(code) && !this.#request.lobby;
+    if (this.lobby && (code === 'unknown_lobby' || missedMatch)) {
       this.lobby = undefined;
       return true;
     }
