@@ -11,7 +11,7 @@
 // Twice the lease: by then another node has this one's rounds, and their players belong there.
 enum {
   CUT_OFF_POLLS = 2 * NODE_LEASE_MS * MILLISECOND_NS / POLL_PERIOD_NS,
-  POLLS_PER_TAKEOVER = 3
+  POLLS_PER_TAKEOVER = 2
 };
 
 struct Cluster {

@@ -16,7 +16,8 @@ static const char code_letters[] = "BCDFGHJKMNPQRSTVWXZ23456789";
 // How long a started lobby is remembered, to tell latecomers, and an empty one kept.
 #define REMEMBERED_NS (600 * SECOND_NS)
 #define HOSTED_EMPTY_NS (24 * 3600 * SECOND_NS)
-#define EMPTY_NS (15 * SECOND_NS)
+// A phone drops its connection while its owner sends the link from another app.
+#define PRIVATE_EMPTY_NS (600 * SECOND_NS)
 // News of arrivals goes out no faster than this for each player there.
 #define NEWS_PER_PLAYER_NS (2 * MILLISECOND_NS)
 
@@ -34,7 +35,7 @@ typedef struct {
   Entrant **entrants;
   Crowd crowd;
   Alarm alarm;
-  int64_t countdown_ns;
+  int64_t wait_ns, countdown_ns;
   int64_t launch_ns, news_ns, expires_ns; // instants, or NEVER_NS
 } Lobby;
 
@@ -138,7 +139,7 @@ static void schedule(Lobby *lobby) {
 static void note_change(Lobby *lobby) {
   int64_t now_ns = lobby->hall->now_ns;
   lobby->news_ns = min_i64(lobby->news_ns, now_ns + (int64_t)lobby->count * NEWS_PER_PLAYER_NS);
-  lobby->expires_ns = now_ns + (lobby->kind == LOBBY_HOSTED ? HOSTED_EMPTY_NS : EMPTY_NS);
+  lobby->expires_ns = now_ns + (lobby->kind == LOBBY_HOSTED ? HOSTED_EMPTY_NS : PRIVATE_EMPTY_NS);
   if (lobby->count == 0 && lobby->kind == LOBBY_MATCHED)
     lobby->expires_ns = now_ns;
   schedule(lobby);
@@ -209,13 +210,11 @@ static void ring(Alarm *alarm) {
   }
 }
 
-static int64_t launch_instant_ns(const Hall *hall, const Challenge *challenge, LobbyKind kind) {
+static int64_t launch_instant_ns(const Hall *hall, const Challenge *challenge) {
   int64_t ahead_ms = challenge->starts_ms - hall->contest->clock->calendar_ms();
   if (challenge->starts_ms && ahead_ms > 0)
     return hall->now_ns + ns_from_seconds((double)ahead_ms / 1000) - challenge->countdown_ns;
-  // Seats are waited for until they are filled.
-  bool timed = challenge->heat && kind != LOBBY_HOSTED;
-  return timed ? min_i64(hall->now_ns + challenge->lobby_wait_ns, NEVER_NS) : NEVER_NS;
+  return NEVER_NS;
 }
 
 static Lobby *lobby_new(Hall *hall, const Challenge *challenge, LobbyKind kind) {
@@ -226,7 +225,10 @@ static Lobby *lobby_new(Hall *hall, const Challenge *challenge, LobbyKind kind) 
                    .capacity = (size_t)(challenge->heat ? challenge->heat : challenge->players),
                    .alarm = {.ring = ring},
                    .countdown_ns = challenge->countdown_ns,
-                   .launch_ns = launch_instant_ns(hall, challenge, kind),
+                   .launch_ns = launch_instant_ns(hall, challenge),
+                   // Seats are waited for until they are filled.
+                   .wait_ns = challenge->heat && kind != LOBBY_HOSTED ? challenge->lobby_wait_ns
+                                                                      : NEVER_NS,
                    .news_ns = NEVER_NS};
   snprintf(lobby->challenge, sizeof lobby->challenge, "%s", challenge->name);
   do {
@@ -281,7 +283,7 @@ static Lobby *choose(Hall *hall, const Applicant *applicant, Failure *failure) {
   const Challenge *challenge = config_find(config, applicant->challenge);
   if (!challenge)
     failure_set(failure, ERROR_UNKNOWN_CHALLENGE, "This challenge has been removed.");
-  else if (hall->lobbies.count >= (size_t)config->server.max_sessions)
+  else if (private && hall->lobbies.count >= (size_t)config->server.max_sessions)
     *failure = (Failure){ERROR_BUSY, 5, "There are too many lobbies. Try again in a moment."};
   else
     lobby = lobby_new(hall, challenge, private ? LOBBY_PRIVATE : LOBBY_MATCHED);
@@ -305,6 +307,9 @@ static void on_enter(Hall *hall, const Errand *errand) {
       memory_copy(&(Entrant){errand->client, *applicant}, sizeof(Entrant));
   crowd_add(&lobby->crowd, errand->client);
   id_map_put(&hall->lobby_players, key, lobby);
+  // A private lobby's wait begins when the first friend has come.
+  if (lobby->count == (lobby->kind == LOBBY_PRIVATE ? 2 : 1) && lobby->wait_ns < NEVER_NS)
+    lobby->launch_ns = hall->now_ns + lobby->wait_ns;
   client_place(hall, errand->client, &waiting_role, lobby->id, 0);
   deliver(hall, errand->client, DELIVER_NEWS, encode(lobby));
   if (lobby->count == lobby->capacity)

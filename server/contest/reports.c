@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "store/boards.h"
+
 AttemptResult attempt_result(const Round *round, int seat) {
   SeatResult result = round_result(round, seat);
   AttemptResult stored = {
@@ -89,7 +91,7 @@ Message error_message(const Failure *failure) {
 }
 
 const char *public_name(const AttemptRow *attempt) {
-  return attempt->name_hidden ? "Hidden player" : attempt->name;
+  return attempt->name_hidden ? HIDDEN_NAME : attempt->name;
 }
 
 void write_seat_names(Buffer *out, const RoundRow *row) {
