@@ -99,7 +99,7 @@ static void add_policy(Request *request, const char *html) {
   buffer_free(&policy);
 }
 
-static void respond_file(Request *request, PageFile *file) {
+static void respond_file(Request *request, int status, PageFile *file) {
   if (!file->type) {
     buffer_free(&file->bytes);
     respond_failure(request, &(Failure){ERROR_NOT_FOUND, 0, "there is no such file"});
@@ -108,13 +108,13 @@ static void respond_file(Request *request, PageFile *file) {
   add_policy(request, strcmp(file->type, HTML) == 0 ? buffer_text(&file->bytes) : "");
   request_add_header(request, "Cache-Control", "no-cache");
   request_add_header(request, "ETag", file->tag);
-  bool unchanged = strstr(request->if_none_match.text, file->tag) != NULL;
+  bool unchanged = status == 200 && strstr(request->if_none_match.text, file->tag);
   if (unchanged)
     file->bytes.length = 0;
-  respond(request, unchanged ? 304 : 200, file->type, &file->bytes);
+  respond(request, unchanged ? 304 : status, file->type, &file->bytes);
 }
 
-void respond_embedded(Request *request, const char *path) {
+void respond_embedded_as(Request *request, int status, const char *path) {
   size_t length;
   const char *bytes = embedded_file(path, &length);
   PageFile file = {bytes ? content_type_of(path) : NULL};
@@ -122,7 +122,11 @@ void respond_embedded(Request *request, const char *path) {
     buffer_add(&file.bytes, bytes, length);
     set_tag(&file);
   }
-  respond_file(request, &file);
+  respond_file(request, status, &file);
+}
+
+void respond_embedded(Request *request, const char *path) {
+  respond_embedded_as(request, 200, path);
 }
 
 typedef struct {
@@ -172,7 +176,7 @@ static void answer_from_disk(void *context) {
     respond_failure(job->request,
                     &(Failure){ERROR_TOO_LARGE, 0, "a page's file may have at most 16 MiB"});
   else
-    respond_file(job->request, &job->file);
+    respond_file(job->request, 200, &job->file);
   free(job->folder);
   buffer_free(&job->path);
   free(job);

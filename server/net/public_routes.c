@@ -58,14 +58,6 @@ static void redirect_to_page(Request *request, const Challenge *challenge) {
   buffer_free(&location);
 }
 
-// A challenge's own page is at /play/NAME/, so that its relative links stay in its folder.
-static void answer_play(Request *request, const Challenge *challenge) {
-  if (challenge->page)
-    redirect_to_page(request, challenge);
-  else
-    respond_embedded(request, "clients/web/play.html");
-}
-
 static void answer_play_file(Request *request, const Challenge *challenge) {
   const char *path = request_segment(request, 1);
   if (challenge->page)
@@ -76,8 +68,16 @@ static void answer_play_file(Request *request, const Challenge *challenge) {
     respond_failure(request, &(Failure){ERROR_NOT_FOUND, 0, "this challenge has no page folder"});
 }
 
+// A challenge's own page is at /play/NAME/, so that its relative links stay in its folder.
+// For a mistyped link, the usual page says what is wrong.
 static void get_play(Request *request) {
-  with_challenge(request, answer_play);
+  Config *config = contest_config(request_site(request)->contest);
+  const Challenge *challenge = config_find(config, request_segment(request, 0));
+  if (challenge && challenge->page)
+    redirect_to_page(request, challenge);
+  else
+    respond_embedded_as(request, challenge ? 200 : 404, "clients/web/play.html");
+  config_release(config);
 }
 
 static void get_play_file(Request *request) {

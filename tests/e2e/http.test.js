@@ -52,7 +52,8 @@ test('serves the pages and the SDK, with a policy and a tag', async () => {
   assert.equal(await statusOf(head('GET /tickd.js', headers)), 304);
   assert.equal(await statusOf(head('GET /embed.js', headers)), 200);
   assert.equal(await statusOf(head('GET /assets/style.css')), 200);
-  assert.equal((await daemon.get('/play/nothing')).body.error.code, 'unknown_challenge');
+  assert.equal((await daemon.get('/play/nothing')).status, 404);
+  assert.equal((await daemon.get('/v1/challenges/nothing')).body.error.code, 'unknown_challenge');
   assert.deepEqual((await daemon.get('/healthz')).body, { status: 'ok' });
 });
 
