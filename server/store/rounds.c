@@ -16,13 +16,14 @@ bool rounds_may_start(Sql *sql, const char *challenge, const char *window, const
       sql,
       "SELECT (SELECT key FROM attempts WHERE player = $3 AND challenge = $1 AND outcome = ''"
       " LIMIT 1), CASE WHEN $4 > 0 THEN (SELECT COUNT(*) FROM attempts WHERE player = $3"
-      " AND board = " BOARD_OF_WINDOW " AND outcome <> 'void') END",
+      " AND board = " BOARD_OF_WINDOW " AND outcome <> 'void') END,"
+      " (SELECT 1 FROM hidden_names WHERE player = $3)",
       TEXT(challenge), TEXT(window), TEXT(player), INT(attempts_allowed));
   *verdict = (StartVerdict){START_OK};
   if (!sql_next(rows))
     return sql_ok(sql);
+  verdict->name_hidden = sql_integer(rows, 2);
   int64_t running = sql_integer(rows, 0);
-
   if (running) {
     verdict->kind = START_ALREADY_RUNNING;
     verdict->running_seat = (int)(running % KEYS_PER_ROUND);
@@ -77,12 +78,14 @@ bool rounds_start(Sql *sql, RoundRow *row, const Buffer *rules_json, int attempt
   int64_t board = sql_integer(rows, 1), next_number = sql_integer(rows, 4) + 1;
   bool held = sql_integer(rows, 2), has_rules = sql_integer(rows, 3);
   row->number = sql_integer(rows, 0) / KEYS_PER_ROUND;
+  // A round that exists finds its own attempts running, which is no fault.
+  for (int seat = 0; seat < row->seat_count && (row->number || verdict->kind == START_OK); seat++) {
+    rounds_may_start(sql, row->challenge, window_of(row), row->attempts[seat].player,
+                     attempts_allowed, verdict);
+    row->attempts[seat].name_hidden = verdict->name_hidden;
+    verdict->seat = seat;
+  }
   if (!row->number) {
-    for (int seat = 0; seat < row->seat_count && verdict->kind == START_OK; seat++) {
-      rounds_may_start(sql, row->challenge, window_of(row), row->attempts[seat].player,
-                       attempts_allowed, verdict);
-      verdict->seat = seat;
-    }
     if (verdict->kind == START_OK && row->guests && sql_integer(rows, 5) >= sql->budget_bytes)
       verdict->kind = START_STORE_FULL;
     if (verdict->kind != START_OK)

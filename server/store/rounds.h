@@ -53,6 +53,7 @@ typedef struct {
   int running_seat;   // and in which seat
   bool held;          // START_OK: the host has paused the challenge
 
+  bool name_hidden; // set by rounds_may_start
 } StartVerdict;
 
 // Whether `player` may start: has no running attempt at the challenge, and fewer than

@@ -46,6 +46,7 @@ int fixture_up(void **state) {
   snprintf(fixture->folder, sizeof fixture->folder, "/dev/shm/tickd-store-XXXXXX");
   assert_non_null(mkdtemp(fixture->folder));
   fixture_now_ns = SECOND_NS;
+  fixture->url = postgres_is_up() ? postgres_new_url() : NULL;
   fixture->store = fixture_open(fixture_options(fixture, NULL));
   return 0;
 }

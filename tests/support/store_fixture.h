@@ -10,6 +10,7 @@
 
 #include "store/boards.h"
 #include "store/rounds.h"
+#include "tests/support/postgres_server.h"
 
 typedef struct {
   char folder[64];
@@ -24,6 +25,10 @@ extern const SystemClock fixture_clock;
 int fixture_up(void **state);
 int fixture_down(void **state);
 #define STORE_TEST(function) cmocka_unit_test_setup_teardown(function, fixture_up, fixture_down)
+
+#define RUN_ON_BOTH_DATABASES(tests)                                                               \
+  (cmocka_run_group_tests_name("SQLite", tests, NULL, NULL) +                                      \
+   cmocka_run_group_tests_name("PostgreSQL", tests, postgres_up, postgres_down))
 
 // Options for the fixture's database, with a state folder of its own if `node` is not NULL.
 StoreOptions fixture_options(const StoreFixture *fixture, const char *node);

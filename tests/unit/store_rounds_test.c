@@ -271,5 +271,5 @@ int main(void) {
       STORE_TEST(the_next_run_takes_over),
       STORE_TEST(guests_stay_within_the_budget),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return RUN_ON_BOTH_DATABASES(tests);
 }
