@@ -130,12 +130,14 @@ static void print_reply(const HostAction *action, const cJSON *reply) {
   double matched = json_get_number(reply, "matched"), next = json_get_number(reply, "next");
   if (rows)
     ctl_print_table(rows, action->columns);
-  else if (matched >= 0)
+  else if (matched > 0 || (matched == 0 && action->control != CONTROL_HIDE_NAME))
     printf("%s: done, %.0f matched\n", action->name, matched);
   else
     printf("%s: done\n", action->name);
   if (rows && matched > cJSON_GetArraySize(rows))
     fprintf(stderr, "%.0f in all; raise --limit for more\n", matched);
+  if (json_get_number(reply, "unansweredNodes") > 0)
+    fputs("some nodes did not answer, so the list may be incomplete\n", stderr);
   if (next > 0)
     fprintf(stderr, "for older ones, add --before %.0f\n", next);
 }

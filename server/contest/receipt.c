@@ -2,10 +2,10 @@
 
 #include <assert.h>
 #include <sodium.h>
-#include <time.h>
 
 #include "contest/receipt_canonical.h"
 #include "core/journal.h"
+#include "text/calendar.h"
 
 enum { CHECKSUM_BYTES = 4 };
 
@@ -14,14 +14,6 @@ int round_row_seat(const RoundRow *row, Id attempt) {
   while (seat > 0 && row->attempts[seat].id != attempt)
     seat--;
   return seat;
-}
-
-void json_date(Buffer *out, const char *key, int64_t calendar_ms) {
-  struct tm fields;
-  char text[48];
-  size_t length = strftime(text, 32, "%FT%T", gmtime_r(&(time_t){calendar_ms / 1000}, &fields));
-  snprintf(text + length, 16, ".%03dZ", (int)(calendar_ms % 1000));
-  json_text(out, key, text);
 }
 
 HexText hex_format(const uint8_t *bytes, size_t size) {
@@ -77,8 +69,8 @@ static void write_seat(Buffer *out, const RoundRow *row, int seat) {
 void receipt_write_summary(Buffer *out, const RoundRow *row, int own_seat) {
   json_text(out, "challenge", row->challenge);
   json_text(out, "window", row->window);
-  json_date(out, "started", row->started_ms);
-  json_date(out, "finished", row->finished_ms);
+  json_text(out, "started", date_format_iso(row->started_ms).text);
+  json_text(out, "finished", date_format_iso(row->finished_ms).text);
   write_seat(out, row, own_seat);
   json_open_array(out, "others");
   for (int seat = 0; seat < row->seat_count; seat++) {

@@ -16,7 +16,6 @@ void receipt_write_summary(Buffer *out, const RoundRow *row, int seat);
 void receipt_write_result(Buffer *out, const char *key, const AttemptResult *result);
 // `attempt` is one of the round's.
 int round_row_seat(const RoundRow *row, Id attempt);
-void json_date(Buffer *out, const char *key, int64_t calendar_ms);
 
 // Up to 64 bytes as lower-case hexadecimal.
 typedef struct {

@@ -3,9 +3,9 @@
 #include <sodium.h>
 #include <stdlib.h>
 
-#include "contest/receipt.h"
 #include "proto/memory.h"
 #include "store/audit.h"
+#include "text/calendar.h"
 
 // Owns its texts, as it may outlive the call.
 typedef struct {
@@ -105,7 +105,7 @@ static void write_entry(void *context, const AuditEntry *entry) {
   const char *details = *entry->details ? entry->details : "{}";
   json_open_object(out, NULL);
   json_integer(out, "number", entry->number);
-  json_date(out, "date", entry->at_ms);
+  json_text(out, "date", date_format_iso(entry->at_ms).text);
   json_text(out, "action", entry->action);
   json_text(out, "source", entry->actor);
   json_raw(out, "details", details, strlen(details));

@@ -197,6 +197,8 @@ static void after_control(Control *control) {
     cut_sessions(control);
   HostCall *call = CONTAINER_OF(control, HostCall, control);
   json_integer(&call->reply, "matched", (int64_t)control->matched);
+  if (control->unanswered_nodes)
+    json_integer(&call->reply, "unansweredNodes", (int64_t)control->unanswered_nodes);
   if (call->action->list)
     json_raw(&call->reply, call->action->list, control->items.bytes, control->items.length);
   buffer_free(&control->items);

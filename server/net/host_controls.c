@@ -27,8 +27,17 @@ void host_list_live(HostCall *call) {
   host_control(call, after_list);
 }
 
+static void audit_command(HostCall *call) {
+  if (call->control.unanswered_nodes)
+    failure_set(
+        &call->refusal, ERROR_BUSY,
+        "it reached %zu sessions, but %zu other nodes did not answer and may not have obeyed",
+        call->control.matched, call->control.unanswered_nodes);
+  host_audit(call);
+}
+
 static void after_command(HostCall *call) {
-  (found_target(call) ? host_audit : host_answer)(call);
+  (call->control.unanswered_nodes || found_target(call) ? audit_command : host_answer)(call);
 }
 
 void host_command(HostCall *call) {
@@ -121,8 +130,14 @@ static bool set_hidden(HostCall *call, Sql *sql) {
          (call->refusal.code || boards_hide_name(sql, call->player, call->value != 0));
 }
 
+// The attempt only named the player, who may be playing another by now.
+static void hide_in_play(HostCall *call) {
+  call->attempt = 0;
+  host_control(call, audit_command);
+}
+
 void host_unhide(HostCall *call) {
-  host_query(call, STORE_WRITE, set_hidden, host_audit);
+  host_query(call, STORE_WRITE, set_hidden, hide_in_play);
 }
 
 void host_hide(HostCall *call) {

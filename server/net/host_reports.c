@@ -1,9 +1,9 @@
 #include "net/host_reports.h"
 
-#include "contest/receipt.h"
 #include "store/attempts.h"
 #include "store/boards.h"
 #include "store/challenges.h"
+#include "text/calendar.h"
 
 enum { MOST_WINDOWS = 400 };
 
@@ -121,7 +121,7 @@ static void write_attempt(void *page, const AttemptListing *listing) {
   json_text(out, "player", attempt->player);
   json_text(out, "name", attempt->name);
   json_bool(out, "hidden", attempt->name_hidden);
-  json_date(out, "started", listing->started_ms);
+  json_text(out, "started", date_format_iso(listing->started_ms).text);
   json_text(out, "outcome", *attempt->result.outcome ? attempt->result.outcome : NULL);
   if (*attempt->result.outcome) {
     json_integer(out, "score", attempt->result.score);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "contest/receipt.h"
+#include "text/calendar.h"
 
 enum { BASE64 = sodium_base64_VARIANT_ORIGINAL, MAC_BYTES = crypto_auth_hmacsha256_BYTES };
 
@@ -20,7 +21,7 @@ void post_write_body(Post *post, const RoundRow *row) {
   Buffer *out = &post->body;
   json_open_object(out, NULL);
   json_text(out, "type", type);
-  json_date(out, "timestamp", post->message.queued_ms);
+  json_text(out, "timestamp", date_format_iso(post->message.queued_ms).text);
   json_open_object(out, "data");
   json_text(out, "player", row->attempts[seat].player);
   json_bool(out, "ranked", row->ranked);
