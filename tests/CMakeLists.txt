@@ -19,6 +19,9 @@ add_executable(sim ${sim_sources})
 target_link_libraries(sim cli)
 add_test(NAME sim COMMAND sim 10000)
 
+add_executable(store-bench bench/store_bench.c)
+target_link_libraries(store-bench store)
+
 if(TICKD_SANITIZE MATCHES fuzzer)
   add_subdirectory(fuzz)
 endif()
