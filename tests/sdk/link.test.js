@@ -49,6 +49,10 @@ test('a busy daemon is asked again, but not before retryAfter', (t) => {
   assert.ok(world.untilReconnected() >= 7);
   world.socket.open();
   assert.deepEqual(world.socket.sent, world.sockets[0].sent);
+  for (let i = 0; i < 10; i++) {
+    world.socket.tell(error('busy', { retryAfter: 0.5 }));
+    assert.ok(world.untilReconnected() < 2.52);
+  }
 });
 
 test('a refused join closes the session with the cause', async (t) => {

@@ -3,6 +3,8 @@
 
 const FIRST_RETRY_SECONDS = 0.25;
 const LONGEST_RETRY_SECONDS = 5;
+// A daemon that answers is about to take us, as when one node takes over from another.
+const LONGEST_RETRY_IF_ANSWERED_SECONDS = 2;
 const BEAT_SECONDS = 5;
 // Silence is counted in beats of our own timer, not in seconds: a hidden or frozen tab beats seldom
 // or never, and must not blame the link for that.
@@ -61,10 +63,18 @@ export class Link {
     this.#failures = this.#moves = 0;
   }
 
-  /** @param {number} [atLeastSeconds] */
+  /** @param {number} [atLeastSeconds] as the daemon asked when it put us off */
   retry(atLeastSeconds = 0) {
+    this.#backOff(atLeastSeconds, LONGEST_RETRY_IF_ANSWERED_SECONDS);
+  }
+
+  /**
+   * @param {number} atLeastSeconds
+   * @param {number} longestSeconds
+   */
+  #backOff(atLeastSeconds, longestSeconds) {
     this.#drop();
-    const span = Math.min(FIRST_RETRY_SECONDS * 2 ** this.#failures++, LONGEST_RETRY_SECONDS);
+    const span = Math.min(FIRST_RETRY_SECONDS * 2 ** this.#failures++, longestSeconds);
     // The jitter spreads out the crowd that lost one daemon at one instant.
     const seconds = atLeastSeconds + (span * (1 + Math.random())) / 2;
     this.#timer = setTimeout(() => this.#connect(), seconds * 1000);
@@ -103,7 +113,7 @@ export class Link {
   #fail() {
     // That node may be gone, and any other knows who has the session now.
     this.#url.searchParams.delete('node');
-    this.retry();
+    this.#backOff(0, LONGEST_RETRY_SECONDS);
   }
 
   #drop() {
