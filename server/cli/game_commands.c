@@ -5,8 +5,8 @@
 #include "cli/commands.h"
 #include "cli/config_file.h"
 #include "cli/config_values.h"
+#include "cli/game_playtest.h"
 #include "cli/game_starter.h"
-#include "cli/game_trial.h"
 #include "games/lua/script.h"
 #include "text/file.h"
 
@@ -36,19 +36,19 @@ static Config *config_from_flags(const Arguments *arguments, long seats, Failure
   return config;
 }
 
-static bool run_trials(const Arguments *arguments, Trial *trial, Failure *failure) {
+static bool run_playtests(const Arguments *arguments, Playtest *playtest, Failure *failure) {
   const char *inputs = flag_text(arguments, "inputs");
   long seed = 1, rounds = inputs ? 1 : DEFAULT_ROUNDS;
-  if (trial->rules->type != &lua_game)
+  if (playtest->rules->type != &lua_game)
     return FAIL(failure, ERROR_BAD_FIELD, "%s is not a Lua script", arguments->operands[0]);
   if (!flag_whole(arguments, "seed", 0, 1000000000, &seed, failure) ||
       !flag_whole(arguments, "rounds", 1, 1000000, &rounds, failure))
     return false;
-  cJSON *moves = inputs ? trial_read_moves(inputs, trial->seats, failure) : NULL;
-  trial->moves = moves;
+  cJSON *moves = inputs ? playtest_read_moves(inputs, playtest->seats, failure) : NULL;
+  playtest->moves = moves;
   bool passed = moves || !inputs;
   for (long i = 0; passed && i < rounds; i++)
-    passed = trial_run(trial, seed + i, failure);
+    passed = playtest_run(playtest, seed + i, failure);
   cJSON_Delete(moves);
   if (passed)
     printf("ok: replay agrees in %ld round%s\n", rounds, rounds == 1 ? "" : "s");
@@ -62,9 +62,9 @@ static bool test_game(const Arguments *arguments, Failure *failure) {
   Config *config = config_from_flags(arguments, seats, failure);
   if (!config)
     return false;
-  Trial trial = {config->challenges[0].rules, (int)seats,
-                 .print_views = flag_text(arguments, "views") != NULL};
-  bool passed = run_trials(arguments, &trial, failure);
+  Playtest playtest = {config->challenges[0].rules, (int)seats,
+                       .print_views = flag_text(arguments, "views") != NULL};
+  bool passed = run_playtests(arguments, &playtest, failure);
   config_release(config);
   return passed;
 }

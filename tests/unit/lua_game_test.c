@@ -2,8 +2,7 @@
 #include <stdio.h>
 
 #include "games/game.h"
-#include "tests/support/expect_text.h"
-#include "tests/support/sourced_round.h"
+#include "tests/support/sourced.h"
 #include "text/file.h"
 
 // A script whose view is the list of what it has noted.
@@ -19,7 +18,7 @@ static Rules *noting(const char *body) {
   return rules;
 }
 
-static void expect_notes(Sourced *play, const char *list) {
+static void expect_notes(Trial *play, const char *list) {
   char expected[512];
   snprintf(expected, sizeof expected, "{\"notes\":[%s]}", list);
   if (round_fault(play->round))
@@ -41,11 +40,11 @@ static void settings_come_from_the_script(void **state) {
   assert_true(rules->program.settings[4].min == 0 && rules->program.settings[4].max == 9);
   const GameHooks *hooks = &rules->program.hooks;
   assert_true(!hooks->update && !hooks->update_fixed && !hooks->update_before && !hooks->input);
-  sourced_set(rules, "goal", 7);
-  sourced_set(rules, "hard", 1);
-  Sourced play = sourced_start(rules, 1, 1);
+  trial_set(rules, "goal", 7);
+  trial_set(rules, "hard", 1);
+  Trial play = trial_start(rules, 1, 1);
   expect_notes(&play, "\"integer\",7,true,\"x\",0.5,2");
-  sourced_end(&play);
+  trial_end(&play);
 }
 
 static void bad_scripts_are_refused_with_the_cause(void **state) {
@@ -77,7 +76,7 @@ static void bad_scripts_are_refused_with_the_cause(void **state) {
 
 static void inputs_are_checked_before_the_script_sees_them(void **state) {
   (void)state;
-  Sourced play = sourced_start(
+  Trial play = trial_start(
       noting("game.inputs = {n = 'integer', way = {'up', 2, optional = true}, say = 'string?'}"
              "function game.input(data, seat) if seat == 2 then "
              "return tickd.refuse('Wait.', 'out_of_turn') end note(data.n + 1, data.more) end"),
@@ -91,20 +90,20 @@ static void inputs_are_checked_before_the_script_sees_them(void **state) {
       {"{\"n\":1,\"say\":1}", "\"say\" must be text"},
   };
   for (size_t i = 0; i < COUNT_OF(refused); i++) {
-    assert_false(sourced_input(&play, 0, refused[i][0]));
+    assert_false(trial_input(&play, 0, "%s", refused[i][0]));
     assert_int_equal(play.refusal.code, ERROR_BAD_INPUT);
     assert_contains(play.refusal.message, refused[i][1]);
   }
-  assert_false(sourced_input(&play, 1, "{\"n\":1}"));
+  assert_false(trial_input(&play, 1, "{\"n\":1}"));
   assert_int_equal(play.refusal.code, ERROR_OUT_OF_TURN);
-  assert_true(sourced_input(&play, 0, "{\"n\":1,\"way\":2,\"say\":null,\"more\":[true,\"é\"]}"));
+  assert_true(trial_input(&play, 0, "{\"n\":1,\"way\":2,\"say\":null,\"more\":[true,\"é\"]}"));
   expect_notes(&play, "2,[true,\"é\"]");
-  sourced_end(&play);
+  trial_end(&play);
 }
 
 static void frames_run_in_order_with_the_time_values(void **state) {
   (void)state;
-  Sourced play = sourced_start(
+  Trial play = trial_start(
       noting("game.update_while_paused = true local time = tickd.time "
              "function game.start() tickd.set_scale(2) end "
              "function game.update_before(dt) note('before', dt) return false end "
@@ -113,20 +112,20 @@ static void frames_run_in_order_with_the_time_values(void **state) {
              " time.scale, time.effective_scale, time.frame) return time.paused end"),
       1, 1);
   round_take_changes(play.round);
-  sourced_wait(&play, 0.02);
+  trial_wait(&play, MS(20));
   assert_false(round_take_changes(play.round) & CHANGED_VIEW);
-  sourced_event(&play, EVENT_HOST_PAUSE);
+  trial_event(&play, EVENT_HOST_PAUSE, 0);
   round_take_changes(play.round);
-  sourced_wait(&play, 0.03);
+  trial_wait(&play, MS(30));
   assert_true(round_take_changes(play.round) & CHANGED_VIEW);
   expect_notes(&play, "\"before\",0.04,true,true,0.04,0.02,0.04,0.02,2,2,1,"
                       "\"before\",0,0,0.03,0.04,0.05,2,0,2");
-  sourced_end(&play);
+  trial_end(&play);
 }
 
 static void timers_and_tracks_follow_their_clocks(void **state) {
   (void)state;
-  Sourced play = sourced_start(
+  Trial play = trial_start(
       noting(
           "function game.start() tickd.set_scale(0.5) "
           "local fall = tickd.motion{start = 1, rate = 2, acceleration = 2, max = 3.5} "
@@ -136,14 +135,14 @@ static void timers_and_tracks_follow_their_clocks(void **state) {
           " tickd.deadline_remaining(), tickd.cancel(beat), tostring(tickd.cancel(beat))) end) "
           "end"),
       1, 1);
-  sourced_wait(&play, 5);
+  trial_wait(&play, MS(5000));
   expect_notes(&play, "0.75,1.5,3.5,2,73,true,\"false\"");
-  sourced_end(&play);
+  trial_end(&play);
 }
 
 static void seats_have_views_scores_outcomes_and_clocks(void **state) {
   (void)state;
-  Sourced play = sourced_start(
+  Trial play = trial_start(
       noting("function game.start() tickd.set_seat_clock(2, 2) tickd.run_seat_clock(true, 2) end "
              "function game.view(seat) return {[seat or 'watcher'] ="
              " {tickd.seats(), tickd.value(tickd.seat_clock(2)), tickd.outcome(2)}} end "
@@ -152,16 +151,16 @@ static void seats_have_views_scores_outcomes_and_clocks(void **state) {
              "function game.finish() tickd.set_score(tickd.score(1) - 9, 2) end "
              "function game.details(seat) return {seat = seat} end"),
       1, 2);
-  sourced_wait(&play, 0.5);
+  trial_wait(&play, MS(500));
   assert_string_equal(sourced_view(&play, 1), "{\"2\":[2,1.5]}");
-  sourced_wait(&play, 2);
+  trial_wait(&play, MS(2000));
   assert_string_equal(sourced_view(&play, SPECTATOR), "{\"watcher\":[2,0,\"lost\"]}");
-  sourced_input(&play, 0, "{}");
+  trial_input(&play, 0, "{}");
   assert_int_equal(round_result(play.round, 0).outcome, OUTCOME_WON);
   assert_int_equal(round_result(play.round, 1).outcome, OUTCOME_LOST);
   assert_int_equal(round_result(play.round, 1).score, -4);
   assert_string_equal(sourced_details(&play, 1), "{\"seat\":2}");
-  sourced_end(&play);
+  trial_end(&play);
 }
 
 static void a_view_that_changes_state_replays_and_shares_nothing(void **state) {
@@ -169,38 +168,37 @@ static void a_view_that_changes_state_replays_and_shares_nothing(void **state) {
   Rules *rules = noting("function game.view() string.seen = (string.seen or 0) + 1 return {} end "
                         "function game.finish() tickd.set_score(string.seen) end");
   for (int views = 1; views <= 3; views++) {
-    Sourced play = sourced_start(rules_retain(rules), 1, 1);
+    Trial play = trial_start(rules_retain(rules), 1, 1);
     for (int i = 0; i < views; i++)
       sourced_view(&play, i == 0 ? SPECTATOR : 0);
-    sourced_wait(&play, 75);
+    trial_wait(&play, MS(75000));
     assert_int_equal(round_result(play.round, 0).score, views);
-    sourced_end(&play);
+    trial_end(&play);
   }
   rules_release(rules);
-  Sourced play = sourced_start(noting("function game.view() return {math.random()} end"), 1, 1);
+  Trial play = trial_start(noting("function game.view() return {math.random()} end"), 1, 1);
   sourced_view(&play, SPECTATOR);
   assert_contains(round_fault(play.round), "test.lua:2: game.view and game.details may not");
-  sourced_end(&play);
+  trial_end(&play);
 }
 
-static void expect_same_view(Sourced *lua, Sourced *c) {
-  cJSON *from_lua = cJSON_Parse(sourced_view(lua, 0)), *from_c = cJSON_Parse(sourced_view(c, 0));
+static void expect_same_view(Trial *lua, Trial *c) {
+  const char *lua_text = sourced_view(lua, 0), *c_text = sourced_view(c, 0);
+  cJSON *from_lua = cJSON_Parse(lua_text), *from_c = cJSON_Parse(c_text);
   if (!cJSON_Compare(from_lua, from_c, true))
-    fail_msg("Lua: %s\nC: %s", lua->text.bytes, c->text.bytes);
+    fail_msg("Lua: %s\nC: %s", lua_text, c_text);
   cJSON_Delete(from_lua);
   cJSON_Delete(from_c);
 }
 
 static Outcome play_both(Rules *lua_rules, Rules *c_rules, uint32_t seed) {
-  Sourced plays[] = {sourced_start(rules_retain(lua_rules), seed, 1),
-                     sourced_start(rules_retain(c_rules), seed, 1)};
+  Trial plays[] = {trial_start(rules_retain(lua_rules), seed, 1),
+                   trial_start(rules_retain(c_rules), seed, 1)};
   for (uint32_t chance = seed, turn = 0; !round_ended(plays[1].round); turn++) {
     chance = chance * 1664525 + 1013904223;
-    char input[32];
-    snprintf(input, sizeof input, "{\"direction\":%d}", (int)(chance >> 8) % 3 - 1);
     for (int i = 0; i < 2; i++) {
-      sourced_wait(&plays[i], (chance >> 22) / 1000.0);
-      sourced_input(&plays[i], 0, input);
+      trial_wait(&plays[i], MS(chance >> 22));
+      trial_input(&plays[i], 0, "{\"direction\":%d}", (int)(chance >> 8) % 3 - 1);
     }
     if (turn % 16 == 8)
       expect_same_view(&plays[0], &plays[1]);
@@ -208,8 +206,8 @@ static Outcome play_both(Rules *lua_rules, Rules *c_rules, uint32_t seed) {
   SeatResult lua = round_result(plays[0].round, 0), c = round_result(plays[1].round, 0);
   assert_true(lua.outcome == c.outcome && lua.score == c.score);
   assert_memory_equal(&lua.readings, &c.readings, sizeof c.readings);
-  sourced_end(&plays[0]);
-  sourced_end(&plays[1]);
+  trial_end(&plays[0]);
+  trial_end(&plays[1]);
   return c.outcome;
 }
 
@@ -223,9 +221,9 @@ static void gem_collector_in_lua_equals_the_one_in_c(void **state) {
     Rules *both[] = {sourced_rules("lua", buffer_text(&source)),
                      rules_new(&gems_game, NULL, &failure)};
     for (int i = 0; i < 2; i++) {
-      sourced_set(both[i], "difficulty", 1 + 2.5 * variant);
-      sourced_set(both[i], "slow_motion", variant % 2);
-      sourced_set(both[i], "goal", 6);
+      trial_set(both[i], "difficulty", 1 + 2.5 * variant);
+      trial_set(both[i], "slow_motion", variant % 2);
+      trial_set(both[i], "goal", 6);
       both[i]->duration_ns = 25 * SECOND_NS;
     }
     for (uint32_t seed = variant * 250; seed < (variant + 1) * 250; seed++)

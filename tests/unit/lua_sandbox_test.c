@@ -4,31 +4,30 @@
 #include <stdio.h>
 
 #include "proto/memory.h"
-#include "tests/support/expect_text.h"
-#include "tests/support/sourced_round.h"
+#include "tests/support/sourced.h"
 #include "text/file.h"
 
 // Runs `code` as line 2 of a start hook. What it returns is in the view.
-static Sourced run_code(const char *code, uint32_t seed) {
+static Trial run_code(const char *code, uint32_t seed) {
   Buffer source = {0};
   buffer_printf(&source,
                 "local result local function code()\n%s\nend\n"
                 "return {start = function() result = code() end,"
                 " view = function() return {result = result} end}",
                 code);
-  Sourced play = sourced_start(sourced_rules("lua", buffer_text(&source)), seed, 1);
+  Trial play = trial_start(sourced_rules("lua", buffer_text(&source)), seed, 1);
   buffer_free(&source);
   return play;
 }
 
 static void expect_result(const char *code, const char *json) {
-  Sourced play = run_code(code, 1);
+  Trial play = run_code(code, 1);
   char expected[512];
   snprintf(expected, sizeof expected, "{\"result\":%s}", json);
   if (round_fault(play.round))
     fail_msg("%s", round_fault(play.round));
   assert_string_equal(sourced_view(&play, 0), expected);
-  sourced_end(&play);
+  trial_end(&play);
 }
 
 static void nothing_reaches_outside(void **state) {
@@ -68,13 +67,13 @@ static void table_layout_is_repeatable(void **state) {
                      "t['k' .. math.random(9)] = math.random(2) == 1 or nil "
                      "t[math.random(9)] = math.random(3) > 1 or nil end "
                      "lengths[round] = #t end return lengths";
-  Sourced first = run_code(code, 7);
+  Trial first = run_code(code, 7);
   for (int i = 0; i < 8; i++) {
-    Sourced other = run_code(code, 7);
+    Trial other = run_code(code, 7);
     assert_string_equal(sourced_view(&first, 0), sourced_view(&other, 0));
-    sourced_end(&other);
+    trial_end(&other);
   }
-  sourced_end(&first);
+  trial_end(&first);
 }
 
 static void expect_same_text(const char *found, const char *expected) {
@@ -102,9 +101,9 @@ static void library_agrees_with_plain_lua(void **state) {
     json_text_sized(&expected, "result", lua_tostring(plain, -1), lua_rawlen(plain, -1));
     json_close_object(&expected);
     lua_settop(plain, 0);
-    Sourced play = run_code(buffer_text(&code), 1);
+    Trial play = run_code(buffer_text(&code), 1);
     expect_same_text(sourced_view(&play, 0), buffer_text(&expected));
-    sourced_end(&play);
+    trial_end(&play);
   }
   lua_close(plain);
   buffer_free(&fixture);
@@ -137,7 +136,6 @@ static const struct {
     {"local s = ('a'):rep(99999) while true do s:find('b', 1, true) end", WORK},
     {"local s = ('a'):rep(99999) while true do s:upper() end", WORK},
     {"local s = ('1'):rep(99999) while true do tonumber(s) utf8.len(s) end", WORK},
-    {"local a, b = ('\\0'):rep(99999), ('\\0'):rep(99999) while a <= b do end", "processor time"},
     {"(''):rep(1 << 50)", WORK},
     {"table.move({}, 1, 1 << 50, 2)", WORK},
     {"table.unpack({}, 1, 900000)", WORK},
@@ -166,13 +164,13 @@ static void runaways_void_their_round_and_name_the_line(void **state) {
   for (size_t i = 0; i < COUNT_OF(runaways); i++) {
     char code[300];
     snprintf(code, sizeof code, "do local _ = nil; %s end", runaways[i].code);
-    Sourced play = run_code(code, 1);
+    Trial play = run_code(code, 1);
     const char *fault = round_fault(play.round);
     if (!fault || !strstr(fault, runaways[i].cause) || strncmp(fault, "test.lua:2: ", 12) != 0 ||
         !strstr(fault, "stack traceback:"))
       fail_msg("%s\ngave %s", runaways[i].code, fault ? fault : "no fault");
     assert_int_equal(round_result(play.round, 0).outcome, OUTCOME_VOID);
-    sourced_end(&play);
+    trial_end(&play);
   }
 }
 
@@ -187,23 +185,23 @@ static void views_that_json_cannot_hold_are_faults(void **state) {
       {"local t = {} for i = 1, 28 do t = {t, t} end return t", "larger than 256 KiB"},
   };
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
-    Sourced play = run_code(cases[i][0], 1);
+    Trial play = run_code(cases[i][0], 1);
     assert_string_equal(sourced_view(&play, 0), "{}");
     assert_contains(round_fault(play.round), cases[i][1]);
     assert_int_equal(round_result(play.round, 0).outcome, OUTCOME_VOID);
-    sourced_end(&play);
+    trial_end(&play);
   }
 }
 
 static void garbage_is_not_held_against_a_script(void **state) {
   (void)state;
-  Sourced play = run_code("local kept, s = {}, ('a'):rep(100000) "
-                          "for i = 1, 60 do kept[i] = s .. i end "
-                          "tickd.every(0.1, function() kept[math.random(60)] = s .. 1 end)",
-                          1);
-  sourced_wait(&play, 30);
+  Trial play = run_code("local kept, s = {}, ('a'):rep(100000) "
+                        "for i = 1, 60 do kept[i] = s .. i end "
+                        "tickd.every(0.1, function() kept[math.random(60)] = s .. 1 end)",
+                        1);
+  trial_wait(&play, MS(30000));
   assert_null(round_fault(play.round));
-  sourced_end(&play);
+  trial_end(&play);
 }
 
 static void cheap_looking_hooks_add_up(void **state) {
@@ -211,16 +209,33 @@ static void cheap_looking_hooks_add_up(void **state) {
   static const char *const cases[][2] = {
       {"for i = 1, 1000 do tickd.every(0.001, function() end) end", "work for each second"},
       {"tickd.every(0.001, function() for i = 1, 20000 do end end)", "work for each second"},
-      {"local s = ('\\0'):rep(250000) for i = 1, 50 do "
-       "tickd.every(0.001, function() return s < s end) end",
-       "processor time"},
   };
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
-    Sourced play = run_code(cases[i][0], 1);
-    sourced_wait(&play, 10);
+    Trial play = run_code(cases[i][0], 1);
+    trial_wait(&play, MS(10000));
     assert_contains(round_fault(play.round), cases[i][1]);
     assert_true(round_result(play.round, 0).raw_ns < SECOND_NS / 5);
-    sourced_end(&play);
+    trial_end(&play);
+  }
+}
+
+// Where this strikes depends on the machine, so it is not replayed.
+static void work_that_no_count_sees_meets_the_processor_limit(void **state) {
+  (void)state;
+  static const char *const cases[] = {
+      "local s = ('\\0'):rep(250000) while s <= s do end",
+      "local s = ('\\0'):rep(250000) for i = 1, 50 do tickd.every(0.001, function() return s < s "
+      "end) end",
+  };
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    Trial play = run_code(cases[i], 1);
+    trial_wait(&play, MS(200));
+    assert_non_null(round_fault(play.round));
+    assert_contains(round_fault(play.round),
+                    "test.lua:2: the script takes too much processor time");
+    round_free(play.round);
+    rules_release(play.rules);
+    buffer_free(&play.journal);
   }
 }
 
@@ -228,20 +243,20 @@ static void a_flood_cannot_void_a_round(void **state) {
   (void)state;
   Rules *rules = sourced_rules("lua", "local function busy() for i = 1, 20000 do end return {} end "
                                       "return {input = busy, view = busy, update = busy}");
-  Sourced play = sourced_start(rules, 1, 1);
+  Trial play = trial_start(rules, 1, 1);
   int accepted = 0;
   for (int i = 0; i < 300; i++) {
     play.now_ns += 10000;
-    accepted += sourced_input(&play, 0, "{}");
+    accepted += trial_input(&play, 0, "{}");
     sourced_view(&play, 0);
   }
   assert_null(round_fault(play.round));
   assert_in_range(accepted, 10, 50);
-  assert_false(sourced_input(&play, 0, "{}"));
+  assert_false(trial_input(&play, 0, "{}"));
   assert_int_equal(play.refusal.code, ERROR_TOO_FAST);
-  sourced_wait(&play, 0.5);
-  assert_true(sourced_input(&play, 0, "{}"));
-  sourced_end(&play);
+  trial_wait(&play, MS(500));
+  assert_true(trial_input(&play, 0, "{}"));
+  trial_end(&play);
 }
 
 int main(void) {
@@ -254,6 +269,7 @@ int main(void) {
       cmocka_unit_test(views_that_json_cannot_hold_are_faults),
       cmocka_unit_test(garbage_is_not_held_against_a_script),
       cmocka_unit_test(cheap_looking_hooks_add_up),
+      cmocka_unit_test(work_that_no_count_sees_meets_the_processor_limit),
       cmocka_unit_test(a_flood_cannot_void_a_round),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,11 +1,9 @@
 // The quiz: reading its file, dealing, marking, and what each viewer may see.
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "games/game.h"
 #include "games/quiz/bank.h"
-#include "tests/support/expect_text.h"
-#include "tests/support/sourced_round.h"
+#include "tests/support/sourced.h"
 
 static const char three_kinds[] = "question,answer,A,B,C,seconds,points\n"
                                   "Capital of France?,Paris,Rome,Paris,Oslo,,\n"
@@ -14,8 +12,8 @@ static const char three_kinds[] = "question,answer,A,B,C,seconds,points\n"
 
 static Rules *in_order(const char *csv) {
   Rules *rules = sourced_rules("quiz", csv);
-  sourced_set(rules, "shuffle", 0);
-  sourced_set(rules, "shuffle_choices", 0);
+  trial_set(rules, "shuffle", 0);
+  trial_set(rules, "shuffle_choices", 0);
   return rules;
 }
 
@@ -84,44 +82,40 @@ static void each_kind_is_marked(void **state) {
   } cases[] = {
       {"1", "[2,0]", " STRASSE ", 5}, {"0", "[0]", "ｇａｓｓｅ", 1}, {"1", "[0,1,2]", "", 1}};
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
-    Sourced play = sourced_start(in_order(three_kinds), 1, 1);
-    char input[100];
-    assert_false(sourced_input(&play, 0, "{\"question\":1,\"choice\":3}"));
-    assert_false(sourced_input(&play, 0, "{\"choice\":1}"));
-    snprintf(input, sizeof input, "{\"question\":1,\"choice\":%s}", cases[i].choice);
-    assert_true(sourced_input(&play, 0, input));
-    assert_false(sourced_input(&play, 0, "{\"question\":2,\"choices\":[0,\"x\"]}"));
-    snprintf(input, sizeof input, "{\"question\":2,\"choices\":%s}", cases[i].choices);
-    assert_true(sourced_input(&play, 0, input));
-    snprintf(input, sizeof input, "{\"question\":3,\"text\":\"%s\"}", cases[i].text);
-    assert_true(sourced_input(&play, 0, input));
+    Trial play = trial_start(in_order(three_kinds), 1, 1);
+    assert_false(trial_input(&play, 0, "{\"question\":1,\"choice\":3}"));
+    assert_false(trial_input(&play, 0, "{\"choice\":1}"));
+    assert_true(trial_input(&play, 0, "{\"question\":1,\"choice\":%s}", cases[i].choice));
+    assert_false(trial_input(&play, 0, "{\"question\":2,\"choices\":[0,\"x\"]}"));
+    assert_true(trial_input(&play, 0, "{\"question\":2,\"choices\":%s}", cases[i].choices));
+    assert_true(trial_input(&play, 0, "{\"question\":3,\"text\":\"%s\"}", cases[i].text));
     assert_int_equal(round_result(play.round, 0).score, cases[i].score);
     assert_int_equal(round_result(play.round, 0).outcome, OUTCOME_WON);
-    sourced_end(&play);
+    trial_end(&play);
   }
 }
 
 static void limits_bonus_pause_and_figures(void **state) {
   (void)state;
   Rules *rules = in_order(three_kinds);
-  sourced_set(rules, "question_seconds", 20);
-  sourced_set(rules, "speed_bonus", 100);
+  trial_set(rules, "question_seconds", 20);
+  trial_set(rules, "speed_bonus", 100);
   rules->duration_ns = 16 * SECOND_NS;
   rules->pause_budget_ns = 60 * SECOND_NS;
-  Sourced play = sourced_start(rules, 1, 1);
+  Trial play = trial_start(rules, 1, 1);
   assert_false(round_wants_steps(play.round) || round_wants_frames(play.round));
-  assert_true(sourced_event(&play, EVENT_PAUSE));
+  assert_true(trial_event(&play, EVENT_PAUSE, 0));
   assert_string_equal(sourced_view(&play, 0),
                       "{\"number\":1,\"count\":3,\"score\":0,\"hidden\":true}");
-  sourced_wait(&play, 30);
-  sourced_event(&play, EVENT_RESUME);
-  sourced_wait(&play, 5);
-  sourced_input(&play, 0, "{\"question\":1,\"choice\":1}");
+  trial_wait(&play, MS(30000));
+  trial_event(&play, EVENT_RESUME, 0);
+  trial_wait(&play, MS(5000));
+  trial_input(&play, 0, "{\"question\":1,\"choice\":1}");
   assert_contains(sourced_view(&play, 0), "\"result\":\"right\",\"points\":76");
-  sourced_wait(&play, 10);
-  assert_false(sourced_input(&play, 0, "{\"question\":2,\"choices\":[0,2],\"text\":\"Gasse\"}"));
+  trial_wait(&play, MS(10000));
+  assert_false(trial_input(&play, 0, "{\"question\":2,\"choices\":[0,2],\"text\":\"Gasse\"}"));
   assert_int_equal(play.refusal.code, ERROR_INPUT_REFUSED);
-  sourced_wait(&play, 5);
+  trial_wait(&play, MS(5000));
   assert_int_equal(round_result(play.round, 0).outcome, OUTCOME_TIMEOUT);
   assert_string_equal(
       sourced_details(&play, 0),
@@ -130,20 +124,20 @@ static void limits_bonus_pause_and_figures(void **state) {
       "{\"id\":3,\"text\":\"Primes?\",\"answered\":false,\"correct\":false,\"seconds\":10},"
       "{\"id\":4,\"text\":\"Street in German?\",\"answered\":false,\"correct\":false,"
       "\"seconds\":1}]}");
-  sourced_end(&play);
+  trial_end(&play);
 }
 
 static void others_see_neither_replies_nor_later_questions(void **state) {
   (void)state;
-  Sourced play = sourced_start(in_order(three_kinds), 1, 2);
-  sourced_input(&play, 0, "{\"question\":1,\"choice\":1}");
+  Trial play = trial_start(in_order(three_kinds), 1, 2);
+  trial_input(&play, 0, "{\"question\":1,\"choice\":1}");
   assert_contains(sourced_view(&play, 0), "Primes?");
   for (int viewer = SPECTATOR; viewer <= 1; viewer += 2) {
     const char *view = sourced_view(&play, viewer);
     assert_contains(view, "France");
     assert_true(!strstr(view, "Primes") && !strstr(view, "last"));
   }
-  sourced_end(&play);
+  trial_end(&play);
 }
 
 static Rules *numbered_bank(int size) {
@@ -157,16 +151,14 @@ static Rules *numbered_bank(int size) {
 }
 
 // Answers the present question rightly. Returns its place in the file, and that of its answer.
-static int answer_rightly(Sourced *play, int *choice) {
+static int answer_rightly(Trial *play, int *choice) {
   cJSON *view = cJSON_Parse(sourced_view(play, 0));
   const cJSON *question = cJSON_GetObjectItem(view, "question");
   const cJSON *choices = cJSON_GetObjectItem(question, "choices");
   for (*choice = 0; strcmp(cJSON_GetArrayItem(choices, *choice)->valuestring, "yes") != 0;)
     ++*choice;
-  char input[64];
-  snprintf(input, sizeof input, "{\"question\":%g,\"choice\":%d}", json_get_number(view, "number"),
-           *choice);
-  assert_true(sourced_input(play, 0, input));
+  assert_true(trial_input(play, 0, "{\"question\":%g,\"choice\":%d}",
+                          json_get_number(view, "number"), *choice));
   int index = (int)strtol(json_get_text(question, "text"), NULL, 10);
   cJSON_Delete(view);
   return index;
@@ -176,16 +168,16 @@ static void samples_are_fair_with_or_without_shuffling(void **state) {
   (void)state;
   for (int shuffle = 0; shuffle <= 1; shuffle++) {
     Rules *rules = numbered_bank(5);
-    sourced_set(rules, "sample", 2);
-    sourced_set(rules, "shuffle", shuffle);
+    trial_set(rules, "sample", 2);
+    trial_set(rules, "shuffle", shuffle);
     int pairs[5][5] = {{0}}, places[3] = {0}, choice;
     for (uint32_t seed = 0; seed < 1000; seed++) {
-      Sourced play = sourced_start(rules_retain(rules), seed, 1);
+      Trial play = trial_start(rules_retain(rules), seed, 1);
       int first = answer_rightly(&play, &choice);
       pairs[first][answer_rightly(&play, &choice)]++;
       places[choice]++;
       assert_int_equal(round_result(play.round, 0).score, 2);
-      sourced_end(&play);
+      trial_end(&play);
     }
     for (int i = 0; i < 25; i++) {
       int expected = i / 5 == i % 5 ? 0 : shuffle ? 50 : i / 5 < i % 5 ? 100 : 0;
@@ -199,7 +191,7 @@ static void samples_are_fair_with_or_without_shuffling(void **state) {
 static void a_large_bank_is_dealt_without_repeats(void **state) {
   (void)state;
   enum { SIZE = 10000 };
-  Sourced play = sourced_start(numbered_bank(SIZE), 1, 1);
+  Trial play = trial_start(numbered_bank(SIZE), 1, 1);
   static bool asked[SIZE];
   for (int i = 0, choice; i < SIZE; i++) {
     int index = answer_rightly(&play, &choice);
@@ -208,7 +200,7 @@ static void a_large_bank_is_dealt_without_repeats(void **state) {
   }
   assert_int_equal(round_result(play.round, 0).score, SIZE);
   assert_contains(sourced_details(&play, 0), "\"omitted\":");
-  sourced_end(&play);
+  trial_end(&play);
 }
 
 int main(void) {

@@ -1,4 +1,4 @@
-#include "cli/game_trial.h"
+#include "cli/game_playtest.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -20,7 +20,7 @@ static const char *const move_types[] = {"input", "pause", "resume", NULL};
 static const EventKind move_kinds[] = {EVENT_INPUT, EVENT_HOST_PAUSE, EVENT_HOST_RESUME};
 
 typedef struct {
-  const Trial *trial;
+  const Playtest *playtest;
   Round *round;
   Buffer journal, json;
   View view;
@@ -48,7 +48,7 @@ static const char *read_move(const cJSON *move, int seats, Event *event) {
   return event->kind == EVENT_INPUT && !event->data ? "an input needs its \"data\"" : NULL;
 }
 
-cJSON *trial_read_moves(const char *path, int seats, Failure *failure) {
+cJSON *playtest_read_moves(const char *path, int seats, Failure *failure) {
   Buffer text = {0};
   bool read = file_read(path, MOVES_FILE_BYTES, &text, failure);
   const char *line = buffer_text(&text);
@@ -82,13 +82,13 @@ static void apply(Play *play, Event event) {
   if (round_apply(play->round, &event, &play->journal, &refusal) || event.kind != EVENT_INPUT)
     return;
   play->refused++;
-  if (play->trial->moves)
+  if (play->playtest->moves)
     printf("%.3f refused: %s\n", seconds_from_ns(event.at_ns), refusal.message);
 }
 
 static void move_by_script(Play *play) {
   for (Event event = {0}; play->next_move; play->next_move = play->next_move->next) {
-    read_move(play->next_move, play->trial->seats, &event);
+    read_move(play->next_move, play->playtest->seats, &event);
     if (event.at_ns > play->now_ns)
       return;
     apply(play, event);
@@ -108,17 +108,18 @@ static void move_at_random(Play *play) {
   }
   if (one_in(play, play->paused ? TICKS_PER_RESUME : TICKS_PER_PAUSE))
     apply(play, (Event){play->paused ? EVENT_HOST_RESUME : EVENT_HOST_PAUSE, play->now_ns});
-  for (int seat = 0; seat < play->trial->seats && !play->paused; seat++) {
+  for (int seat = 0; seat < play->playtest->seats && !play->paused; seat++) {
     if (!one_in(play, TICKS_PER_INPUT))
       continue;
-    cJSON *data = monkey_input(&play->random, play->trial->rules->program.shared, play->seen[seat]);
+    cJSON *data =
+        monkey_input(&play->random, play->playtest->rules->program.shared, play->seen[seat]);
     apply(play, (Event){EVENT_INPUT, play->now_ns, seat, .data = data});
     cJSON_Delete(data);
   }
 }
 
 static void look(Play *play) {
-  for (int viewer = SPECTATOR; viewer < play->trial->seats; viewer++) {
+  for (int viewer = SPECTATOR; viewer < play->playtest->seats; viewer++) {
     view_reset(&play->view, NULL);
     round_view(play->round, viewer, &play->view, &play->journal);
     if (viewer == SPECTATOR || round_fault(play->round))
@@ -127,7 +128,7 @@ static void look(Play *play) {
     view_write_whole(&play->json, NULL, &play->view.nodes);
     cJSON_Delete(play->seen[viewer]);
     play->seen[viewer] = cJSON_ParseWithLength(play->json.bytes, play->json.length);
-    if (play->trial->print_views)
+    if (play->playtest->print_views)
       printf("%.3f seat %d sees %s\n", seconds_from_ns(play->now_ns), viewer + 1,
              buffer_text(&play->json));
   }
@@ -137,7 +138,7 @@ static void play_round(Play *play) {
   look(play);
   for (int64_t tick = 1; !round_ended(play->round); tick++) {
     play->now_ns += TICK_NS;
-    (play->trial->moves ? move_by_script : move_at_random)(play);
+    (play->playtest->moves ? move_by_script : move_at_random)(play);
     apply(play, (Event){EVENT_TICK, play->now_ns});
     if (tick % TICKS_PER_VIEW == 0 && !round_ended(play->round) &&
         round_take_changes(play->round) & CHANGED_VIEW)
@@ -170,7 +171,7 @@ static void print_line(const char *line) {
 
 static bool judge(Play *play, const uint8_t seed[SEED_BYTES], long number, Failure *failure) {
   sandbox_print = NULL;
-  Round *again = round_new(play->trial->rules, seed, play->trial->seats);
+  Round *again = round_new(play->playtest->rules, seed, play->playtest->seats);
   replay_all(again, play->journal.bytes, play->journal.length);
   Buffer live = {0}, replayed = {0};
   bool agrees = strcmp(describe_end(play->round, &live), describe_end(again, &replayed)) == 0;
@@ -195,17 +196,17 @@ static bool judge(Play *play, const uint8_t seed[SEED_BYTES], long number, Failu
   return passed;
 }
 
-bool trial_run(const Trial *trial, long seed_number, Failure *failure) {
+bool playtest_run(const Playtest *playtest, long seed_number, Failure *failure) {
   uint8_t seed[SEED_BYTES] = {0};
-  Play play = {trial, .next_move = trial->moves ? trial->moves->child : NULL};
+  Play play = {playtest, .next_move = playtest->moves ? playtest->moves->child : NULL};
   for (int i = 0; i < 4; i++)
     seed[i] = play.random.seed[i] = (uint8_t)(seed_number >> 8 * i);
   play.random.seed[SEED_BYTES - 1] = 1; // the player's chance is not the game's
   sandbox_print = print_line;
-  play.round = round_new(trial->rules, seed, trial->seats);
+  play.round = round_new(playtest->rules, seed, playtest->seats);
   play_round(&play);
   bool passed = judge(&play, seed, seed_number, failure);
-  for (int seat = 0; seat < trial->seats; seat++)
+  for (int seat = 0; seat < playtest->seats; seat++)
     cJSON_Delete(play.seen[seat]);
   round_free(play.round);
   view_free(&play.view);

@@ -6,11 +6,11 @@
 typedef struct {
   Rules *rules;
   int seats;
-  const cJSON *moves; // from trial_read_moves; NULL to play at random
+  const cJSON *moves; // from playtest_read_moves; NULL to play at random
   bool print_views;
-} Trial;
+} Playtest;
 
 // Reads a file with a JSON object on each line. The caller deletes the result.
-cJSON *trial_read_moves(const char *path, int seats, Failure *failure);
+cJSON *playtest_read_moves(const char *path, int seats, Failure *failure);
 // Prints the round's result, or the script's traceback.
-bool trial_run(const Trial *trial, long seed_number, Failure *failure);
+bool playtest_run(const Playtest *playtest, long seed_number, Failure *failure);
