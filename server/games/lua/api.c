@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "games/lua/instance.h"
+#include "games/lua/lazy.h"
 #include "games/lua/values.h"
 
 enum { WORK_PER_API_CALL = 10, WORK_PER_TIMER = 100 };
@@ -334,8 +335,7 @@ void api_open(lua_State *lua) {
   lua_newtable(lua);
   lua_rawseti(lua, LUA_REGISTRYINDEX, SLOT_OBJECT);
 
-  luaL_newlibtable(lua, functions);
-  luaL_setfuncs(lua, functions, 0);
+  lazy_push_library(lua, functions);
   push_with_metamethods(lua,
                         (luaL_Reg[]){{"__index", index_time}, {"__newindex", assign_time}, {0}});
   lua_setfield(lua, -2, "time");

@@ -8,6 +8,7 @@
 
 #include "games/lua/api.h"
 #include "games/lua/instance.h"
+#include "games/lua/lazy.h"
 #include "proto/memory.h"
 
 void (*sandbox_print)(const char *line);
@@ -231,94 +232,87 @@ static int guarded_remove(lua_State *lua) {
   return plain.remove(lua);
 }
 
-// A row without a function gets Lua's own; `original` receives Lua's own for a guard.
-typedef struct {
-  const char *name;
-  lua_CFunction function, *original;
-} Member;
-
 #define GUARDED(name)                                                                              \
-  { #name, guarded_##name, &plain.name }
+  { #name, guarded_##name }
 
+// A row without a function gets Lua's own.
 // clang-format off
-static Member base_members[] = {
+static luaL_Reg base_functions[] = {
     {"assert"}, {"error"}, {"getmetatable"}, {"ipairs"}, {"rawequal"}, {"rawget"}, {"rawlen"},
-    {"rawset"}, {"select"}, {"type"}, GUARDED(setmetatable), GUARDED(tonumber),
-    {"next", ordered_next}, {"pairs", ordered_pairs}, {"pcall", guarded_pcall},
-    {"print", guarded_print}, {"tostring", guarded_tostring}, {"xpcall", guarded_xpcall}};
-static Member string_members[] = {
+    {"rawset"}, {"select"}, {"type"}, GUARDED(pcall), GUARDED(print), GUARDED(setmetatable),
+    GUARDED(tonumber), GUARDED(tostring), GUARDED(xpcall), {"next", ordered_next},
+    {"pairs", ordered_pairs}, {0}};
+static luaL_Reg string_functions[] = {
     {"char"}, {"len"}, {"lower"}, {"reverse"}, {"sub"}, {"upper"}, GUARDED(byte), GUARDED(format),
     GUARDED(rep), {"find", pattern_find}, {"gmatch", pattern_gmatch}, {"gsub", pattern_gsub},
-    {"match", pattern_match}};
-static Member table_members[] = {
+    {"match", pattern_match}, {0}};
+static luaL_Reg table_functions[] = {
     {"pack"}, GUARDED(concat), GUARDED(insert), GUARDED(move), GUARDED(remove), GUARDED(unpack),
-    {"sort", stable_sort}};
-static Member math_members[] = {
+    {"sort", stable_sort}, {0}};
+static luaL_Reg math_functions[] = {
     {"abs"}, {"acos"}, {"asin"}, {"atan"}, {"ceil"}, {"cos"}, {"deg"}, {"exp"}, {"floor"}, {"fmod"},
     {"log"}, {"max"}, {"min"}, {"modf"}, {"rad"}, {"sin"}, {"sqrt"}, {"tan"}, {"tointeger"},
-    {"type"}, {"ult"}, {"random", api_random}};
-static Member utf8_members[] = {
-    {"char"}, {"codes"}, GUARDED(codepoint), GUARDED(len), GUARDED(offset)};
+    {"type"}, {"ult"}, {"random", api_random}, {0}};
+static luaL_Reg utf8_functions[] = {
+    {"char"}, {"codes"}, GUARDED(codepoint), GUARDED(len), GUARDED(offset), {0}};
 // Arithmetic on strings that hold numbers.
-static Member coercion_members[] = {
-    {"__add"}, {"__sub"}, {"__mul"}, {"__div"}, {"__idiv"}, {"__mod"}, {"__unm"}};
+static luaL_Reg string_metamethods[] = {
+    {"__add"}, {"__sub"}, {"__mul"}, {"__div"}, {"__idiv"}, {"__mod"}, {"__unm"}, {0}};
 // clang-format on
 
-typedef struct {
-  const char *name; // NULL for the metatable of strings
-  Member *members;
-  size_t count;
-} Library;
-
-static const Library libraries[] = {
-    {LUA_GNAME, base_members, COUNT_OF(base_members)},
-    {LUA_STRLIBNAME, string_members, COUNT_OF(string_members)},
-    {LUA_TABLIBNAME, table_members, COUNT_OF(table_members)},
-    {LUA_MATHLIBNAME, math_members, COUNT_OF(math_members)},
-    {LUA_UTF8LIBNAME, utf8_members, COUNT_OF(utf8_members)},
-    {NULL, coercion_members, COUNT_OF(coercion_members)},
+static const struct {
+  const char *name;
+  luaL_Reg *functions;
+} libraries[] = {
+    {LUA_STRLIBNAME, string_functions},
+    {LUA_TABLIBNAME, table_functions},
+    {LUA_MATHLIBNAME, math_functions},
+    {LUA_UTF8LIBNAME, utf8_functions},
 };
+
+// Of the table on top.
+static lua_CFunction function_named(lua_State *lua, const char *name) {
+  lua_getfield(lua, -1, name);
+  lua_CFunction function = lua_tocfunction(lua, -1);
+  lua_pop(lua, 1);
+  return function;
+}
+
+static void complete_rows(lua_State *lua, luaL_Reg *row) {
+  for (; row->name; row++)
+    row->func = row->func ? row->func : function_named(lua, row->name);
+}
+
+#define KEEP_PLAIN(library, name)                                                                  \
+  (lua_getglobal(lua, library), plain.name = function_named(lua, #name), lua_pop(lua, 1))
 
 static void collect_originals(void) {
   lua_State *lua = luaL_newstate();
   assert(lua);
   luaL_openlibs(lua);
-  for (const Library *library = libraries; library < libraries + COUNT_OF(libraries); library++) {
-    lua_pushliteral(lua, "");
-    if (library->name)
-      lua_getglobal(lua, library->name);
-    else
-      lua_getmetatable(lua, -1);
-    for (Member *member = library->members; member < library->members + library->count; member++) {
-      lua_getfield(lua, -1, member->name);
-      if (member->original)
-        *member->original = lua_tocfunction(lua, -1);
-      else if (!member->function)
-        member->function = lua_tocfunction(lua, -1);
-      lua_pop(lua, 1);
-    }
-    lua_settop(lua, 0);
+  KEEP_PLAIN("_G", setmetatable), KEEP_PLAIN("_G", tonumber);
+  KEEP_PLAIN("string", byte), KEEP_PLAIN("string", format), KEEP_PLAIN("string", rep);
+  KEEP_PLAIN("table", concat), KEEP_PLAIN("table", insert), KEEP_PLAIN("table", move);
+  KEEP_PLAIN("table", remove), KEEP_PLAIN("table", unpack);
+  KEEP_PLAIN("utf8", codepoint), KEEP_PLAIN("utf8", len), KEEP_PLAIN("utf8", offset);
+  for (size_t i = 0; i < COUNT_OF(libraries); i++) {
+    lua_getglobal(lua, libraries[i].name);
+    complete_rows(lua, libraries[i].functions);
   }
+  lua_pushglobaltable(lua);
+  complete_rows(lua, base_functions);
+  lua_pushliteral(lua, "");
+  lua_getmetatable(lua, -1);
+  complete_rows(lua, string_metamethods);
   lua_close(lua);
 }
 
-static void open_library(lua_State *lua, const Library *library) {
-  if (library == libraries)
-    lua_pushglobaltable(lua);
-  else
-    lua_createtable(lua, 0, (int)library->count);
-  for (size_t i = 0; i < library->count; i++) {
-    lua_pushcfunction(lua, library->members[i].function);
-    lua_setfield(lua, -2, library->members[i].name);
-  }
-  if (library->name) {
-    lua_setglobal(lua, library->name);
-    return;
-  }
+static void give_strings_methods(lua_State *lua) {
+  lua_pushliteral(lua, "");
+  luaL_newlibtable(lua, string_metamethods);
+  luaL_setfuncs(lua, string_metamethods, 0);
   lua_getglobal(lua, LUA_STRLIBNAME);
   lua_setfield(lua, -2, "__index");
-  lua_pushliteral(lua, "");
-  lua_insert(lua, -2);
   lua_setmetatable(lua, -2);
   lua_pop(lua, 1);
 }
@@ -343,7 +337,13 @@ static void add_constants(lua_State *lua) {
 void sandbox_open(lua_State *lua) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, collect_originals);
-  for (size_t i = 0; i < COUNT_OF(libraries); i++)
-    open_library(lua, &libraries[i]);
+  lua_pushglobaltable(lua);
+  luaL_setfuncs(lua, base_functions, 0);
+  lua_setglobal(lua, LUA_GNAME);
+  for (size_t i = 0; i < COUNT_OF(libraries); i++) {
+    lazy_push_library(lua, libraries[i].functions);
+    lua_setglobal(lua, libraries[i].name);
+  }
+  give_strings_methods(lua);
   add_constants(lua);
 }
