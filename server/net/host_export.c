@@ -38,7 +38,6 @@ static void after_part(StoreJob *job) {
 
 static void on_room(void *context, bool gone) {
   Stream *stream = context;
-  stream->job = (StoreJob){.mode = STORE_READ, .run = read_part, .done = after_part};
   if (gone)
     pass_on(stream, STREAM_BROKEN);
   else
@@ -51,7 +50,8 @@ void host_export(HostCall *call) {
     host_answer(call);
     return;
   }
-  Stream *stream = memory_copy(&(Stream){.call = call, .export = export}, sizeof *stream);
+  Stream *stream = memory_zeroed(sizeof *stream);
+  *stream = (Stream){{.mode = STORE_READ, .run = read_part, .done = after_part}, call, export};
   respond_stream(call->request,
                  export.format == EXPORT_CSV ? "text/csv; charset=utf-8" : "application/x-ndjson",
                  on_room, stream);

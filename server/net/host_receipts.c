@@ -5,8 +5,9 @@
 #include "contest/receipt_film.h"
 #include "proto/memory.h"
 
-// Anyone can ask, so only so many journals are in memory at once. The host has places of their own.
-enum { MOST_PUBLIC_PROOFS = 32, MOST_PROOFS = 48, MOST_PUBLIC_JOURNAL_BYTES = LIMIT_JOURNAL_BYTES };
+// Anyone can ask, so the public's queue is bounded in length, in memory and in time.
+enum { MOST_PUBLIC_PROOFS = 1000, MOST_PUBLIC_JOURNAL_BYTES = LIMIT_JOURNAL_BYTES };
+#define LONGEST_PUBLIC_WAIT_NS (5 * SECOND_NS)
 static atomic_int proofs_under_way;
 static atomic_size_t journal_bytes_held;
 
@@ -20,6 +21,7 @@ typedef struct {
   StoredRound stored;
   int seat;
   size_t bytes_held;
+  int64_t asked_ns;
   Failure refusal;
   Buffer body;
 } Proof;
@@ -73,7 +75,10 @@ static bool load(StoreJob *job, Sql *sql) {
 
 static void make(void *context) {
   Proof *proof = context;
-  if (proof->film)
+  if (!proof->for_host &&
+      proof->contest->clock->monotonic_ns() - proof->asked_ns > LONGEST_PUBLIC_WAIT_NS)
+    proof->refusal = too_many;
+  else if (proof->film)
     film_write(&proof->body, &proof->stored, proof->seat, proof->contest->clock);
   else
     receipt_write(&proof->body, &proof->stored, proof->seat, &proof->contest->secrets);
@@ -109,7 +114,8 @@ static void prove(Request *request, bool film) {
                    .attempt = id_parse(request_segment(request, 0)),
                    .for_host = request_is_admin(request),
                    .film = film};
-  if (++proofs_under_way > (proof->for_host ? MOST_PROOFS : MOST_PUBLIC_PROOFS)) {
+  proof->asked_ns = proof->contest->clock->monotonic_ns();
+  if (++proofs_under_way > MOST_PUBLIC_PROOFS && !proof->for_host) {
     proof->refusal = too_many;
     answer(proof);
   } else {

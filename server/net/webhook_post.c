@@ -43,10 +43,10 @@ static void sign(Post *post, const char *secret, int64_t calendar_ms) {
   snprintf(timestamp, sizeof timestamp, "%" PRId64, calendar_ms / 1000);
   uint8_t key[sizeof((Secrets *)0)->webhook_secret], mac[MAC_BYTES];
   size_t key_length = 0;
-  secret += strncmp(secret, "whsec_", 6) == 0 ? 6 : 0;
-  // A secret that is not base64 must not become the empty key, which anyone can sign with.
-  if (sodium_base642bin(key, sizeof key, secret, strlen(secret), NULL, &key_length, NULL, BASE64))
-    memcpy(key, secret, key_length = strlen(secret));
+  const char *encoded = strncmp(secret, "whsec_", 6) == 0 ? secret + 6 : secret;
+  // A host's own secret may not be base64, and must not become the empty key.
+  if (sodium_base642bin(key, sizeof key, encoded, strlen(encoded), NULL, &key_length, NULL, BASE64))
+    key_length = (size_t)snprintf((char *)key, sizeof key, "%s", secret);
 
   Buffer content = {0};
   buffer_printf(&content, "%s.%s.%s", id, timestamp, buffer_text(&post->body));

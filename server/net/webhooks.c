@@ -1,8 +1,11 @@
 #include "net/webhooks.h"
 
+#include <poll.h>
 #include <pthread.h>
 #include <sodium.h>
 #include <stdlib.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 #include "base/log.h"
 #include "net/webhook_post.h"
@@ -26,7 +29,8 @@ struct Webhooks {
   Contest *contest;
   pthread_t thread;
   atomic_bool stopping;
-  CURLM *multi;
+  int stop_fd;
+  CURLM *multi;    // made for the first post, as starting libcurl takes megabytes
   Buffer flying;   // of Post pointers
   Buffer verdicts; // of Verdict
   Buffer due;      // challenges' names, each ending in a NUL
@@ -43,8 +47,9 @@ static int64_t monotonic_ms(const Webhooks *webhooks) {
 }
 
 static bool run_job(Webhooks *webhooks, StoreMode mode, bool (*run)(StoreJob *, Sql *)) {
+  Store *store = webhooks->contest->store;
   webhooks->job = (StoreJob){.mode = mode, .run = run};
-  return store_run(webhooks->contest->store, &webhooks->job);
+  return store_run(store, &webhooks->job);
 }
 
 static bool find_due(StoreJob *job, Sql *sql) {
@@ -122,6 +127,9 @@ static void launch_claimed(Webhooks *webhooks) {
     if (challenge && challenge->webhook) {
       Post *post = memory_copy(claimed, sizeof *post);
       *claimed = (Post){0};
+      if (!webhooks->multi &&
+          (curl_global_init(CURL_GLOBAL_DEFAULT) || !(webhooks->multi = curl_multi_init())))
+        abort();
       post_prepare(post, challenge->webhook, webhooks->contest);
       curl_multi_add_handle(webhooks->multi, post->curl);
       buffer_add(&webhooks->flying, &post, sizeof post);
@@ -182,11 +190,15 @@ static void *deliver(void *context) {
   Webhooks *webhooks = context;
   while (!webhooks->stopping) {
     int64_t wait_ms = webhooks->next_look_ms - monotonic_ms(webhooks);
-    if (wait_ms > 0)
-      curl_multi_poll(webhooks->multi, NULL, 0, (int)wait_ms, NULL);
-    else
+    if (wait_ms <= 0)
       visit_outbox(webhooks);
-    collect(webhooks);
+    else if (webhooks->flying.length)
+      curl_multi_poll(webhooks->multi, &(struct curl_waitfd){webhooks->stop_fd, CURL_WAIT_POLLIN},
+                      1, (int)wait_ms, NULL);
+    else
+      poll(&(struct pollfd){webhooks->stop_fd, POLLIN}, 1, (int)wait_ms);
+    if (webhooks->flying.length)
+      collect(webhooks);
   }
   while (webhooks->flying.length) {
     Post *post = *(Post **)webhooks->flying.bytes;
@@ -200,18 +212,21 @@ static void *deliver(void *context) {
 Webhooks *webhooks_start(Contest *contest) {
   Webhooks *webhooks = memory_zeroed(sizeof *webhooks);
   webhooks->contest = contest;
-  if (curl_global_init(CURL_GLOBAL_DEFAULT) || !(webhooks->multi = curl_multi_init()) ||
-      pthread_create(&webhooks->thread, NULL, deliver, webhooks))
+  webhooks->stop_fd = eventfd(0, EFD_CLOEXEC);
+  if (webhooks->stop_fd < 0 || pthread_create(&webhooks->thread, NULL, deliver, webhooks))
     abort();
   return webhooks;
 }
 
 void webhooks_stop(Webhooks *webhooks) {
   webhooks->stopping = true;
-  curl_multi_wakeup(webhooks->multi);
+  eventfd_write(webhooks->stop_fd, 1);
   pthread_join(webhooks->thread, NULL);
-  curl_multi_cleanup(webhooks->multi);
-  curl_global_cleanup();
+  close(webhooks->stop_fd);
+  if (webhooks->multi) {
+    curl_multi_cleanup(webhooks->multi);
+    curl_global_cleanup();
+  }
   buffer_free(&webhooks->flying);
   buffer_free(&webhooks->verdicts);
   buffer_free(&webhooks->due);

@@ -5,7 +5,6 @@
 
 typedef struct Webhooks Webhooks;
 
-// Call before any other thread uses libcurl.
 Webhooks *webhooks_start(Contest *contest);
 // Drops deliveries under way, which the next run repeats. Call before contest_free.
 void webhooks_stop(Webhooks *webhooks);
