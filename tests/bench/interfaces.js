@@ -26,7 +26,13 @@ async function medianMs(repeats, act) {
   const times = [];
   for (let i = 0; i < repeats; i++) {
     const started = performance.now();
-    await act(i);
+    try {
+      await act(i);
+    } catch (error) {
+      console.error(`  ${error.message}`);
+      process.exitCode = 1;
+      return NaN;
+    }
     times.push(performance.now() - started);
   }
   return times.sort((a, b) => a - b)[repeats >> 1];
@@ -52,13 +58,16 @@ function routes({ attempt, ranked, session }) {
   return [
     ...[...pages, '/healthz', '/metrics', '/v1/key', '/v1/challenges'].map((path) => get(path)),
     get('/v1/challenges/bench', '/v1/challenges/NAME'),
+    get('/v1/challenges/board/windows', '/v1/challenges/NAME/windows'),
     get(board, '/v1/challenges/NAME/leaderboard'),
     get(`${board}?attempt=${ranked}`, '/v1/challenges/NAME/leaderboard?attempt=ID'),
     get(`/v1/attempts/${attempt}/receipt`, '/v1/attempts/ID/receipt'),
     get(`/v1/attempts/${attempt}/replay`, '/v1/attempts/ID/replay'),
     ...['sessions', 'challenges', 'audit', 'lobbies'].map((action) => admin(action)),
     admin('inspect', `?session=${session}`),
-    ...['board', 'attempts', 'questions', 'export'].map((name) => admin(name, '?challenge=board')),
+    ...['board', 'charts', 'attempts', 'questions', 'export'].map((name) =>
+      admin(name, '?challenge=board'),
+    ),
     post('pause', { challenge: 'bench' }),
     post('resume', { challenge: 'bench' }),
     post('add-time', { challenge: 'bench', seconds: 1 }),
@@ -71,7 +80,7 @@ function routes({ attempt, ranked, session }) {
   ];
 }
 
-function subcommands({ dir, stateDir, configPath }, size) {
+function subcommands({ dir, stateDir, configPath }, size, { players }) {
   const state = ['--state', stateDir];
   const fixture = join(sourceDir, 'tests/fixtures/gems.lua');
   return [
@@ -82,6 +91,7 @@ function subcommands({ dir, stateDir, configPath }, size) {
     () => ['export', ...state, '--challenge', 'board'],
     (i) => ['backup', ...state, join(dir, `backup-${i}`)],
     () => ['verify', join(dir, 'receipt.json')],
+    (i) => ['erase', ...state, '--player', players[i]],
     (i) => ['new-game', join(dir, `game-${i}.lua`)],
     () => ['test-game', fixture, '--rounds', size.attempts / 100],
   ];
@@ -99,7 +109,9 @@ async function fill(rig, daemon, size) {
   const receipt = await daemon.get(`/v1/attempts/${attempt}/receipt`);
   writeFileSync(join(daemon.dir, 'receipt.json'), receipt.text);
   const { session } = (await daemon.join('bench')).joined;
-  return { attempt, session, ranked: board.body.entries[0].attempt };
+  const listed = await daemon.admin('GET', '/v1/admin/attempts?challenge=board');
+  const players = listed.body.attempts.filter((row) => row.outcome).map((row) => row.player);
+  return { attempt, session, players, ranked: board.body.entries[0].attempt };
 }
 
 async function timeAll(rig, daemon, size) {
@@ -116,7 +128,7 @@ async function timeAll(rig, daemon, size) {
     };
     times.set(name, await medianMs(9, call));
   }
-  for (const command of subcommands(daemon, size)) {
+  for (const command of subcommands(daemon, size, ids)) {
     const call = async (i) => {
       const { status, stderr } = await run(join(releaseDir, 'tickd'), command(i).map(String));
       if (status) throw new Error(`${command(i).join(' ')}: ${stderr}`);

@@ -9,9 +9,9 @@ import { startTester } from './tester.js';
 
 const RECEIPTS_AT_ONCE = 200;
 
-const configOf = (roundSeconds, difficulty) =>
+const configOf = ({ roundSeconds, deadline = 'active' }, difficulty) =>
   `[challenge gems]\ngame = gems\ngame.difficulty = ${difficulty}\nduration = ${roundSeconds}s\n` +
-  `pause_budget = 1s\nabandon_after = ${roundSeconds}s\n`;
+  `deadline = ${deadline}\npause_budget = 1s\nabandon_after = ${roundSeconds}s\n`;
 
 const jsonLines = (text) => text.split('\n').filter(Boolean).map(JSON.parse);
 
@@ -84,9 +84,9 @@ async function audit(daemon, tickd, report, log) {
  * was broken. Gives counts, and a sample of the daemon's memory for each calm second.
  */
 export async function ordeal(plan) {
-  const { buildDir, kills, playMs, calmSeconds = 0, reloadSeconds = 1, roundSeconds, flags } = plan;
+  const { buildDir, kills, playMs, calmSeconds = 0, reloadSeconds = 1, flags } = plan;
   const tickd = join(buildDir, 'tickd');
-  const config = configOf(roundSeconds, 1);
+  const config = configOf(plan, 1);
   const daemon = await startDaemon(null, { config, workers: 2, command: [tickd] });
   const log = join(daemon.dir, 'told.jsonl');
   const all = { ramp: 1, warmup: 0, duration: '720h', timeout: 30, log, ...flags };
@@ -103,9 +103,7 @@ export async function ordeal(plan) {
     const memoryMib = [];
     for (let second = 0; second < calmSeconds; second++) {
       if (second % reloadSeconds === 0) {
-        const entry = await daemon.reload(
-          configOf(roundSeconds, 1 + ((second / reloadSeconds) % 3)),
-        );
+        const entry = await daemon.reload(configOf(plan, 1 + ((second / reloadSeconds) % 3)));
         assert.match(JSON.stringify(entry), /"reloaded"/);
       }
       await sleep(1000);

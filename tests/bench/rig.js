@@ -56,6 +56,7 @@ function accepts(port) {
 export class Rig {
   #known = new Map();
   #running = new Set();
+  #testers = [];
 
   /** options: peers, node, quick, perf, capacity. */
   constructor(options) {
@@ -110,6 +111,7 @@ export class Rig {
       await daemon.start();
       return await use(daemon);
     } finally {
+      for (const tester of this.#testers.splice(0)) tester.abandon();
       this.#running.delete(pid);
       await daemon.kill();
       await daemon.close();
@@ -155,7 +157,8 @@ export class Rig {
       timeout: flags.search ? 10 : 60,
       ...flags,
     };
-    return startTester([join(releaseDir, 'tickd-load')], server.url, all);
+    this.#testers.push(startTester([join(releaseDir, 'tickd-load')], server.url, all));
+    return this.#testers.at(-1);
   }
 
   /** Gives tickd-load's report, and prints its gist as progress. */

@@ -8,6 +8,7 @@ import { once } from 'node:events';
  *   report        a promise of the report, with the exit `status`
  *   phase(name)   a promise that the run has spent a second in that phase
  *   interrupt()   ends the run early, with a report
+ *   abandon()     ends it at once, with none
  *   pid
  */
 export function startTester(command, url, flags) {
@@ -34,5 +35,9 @@ export function startTester(command, url, flags) {
       look();
       report.then(() => fail(new Error(`No "${name}" phase.\n${stderr}`)), fail);
     });
-  return { report, phase, pid: child.pid, interrupt: () => child.kill('SIGINT') };
+  const abandon = () => {
+    report.catch(() => {});
+    stop();
+  };
+  return { report, phase, abandon, pid: child.pid, interrupt: () => child.kill('SIGINT') };
 }
