@@ -18,9 +18,9 @@ enum {
   TLS_READ_BYTES = 2048,
   WRITE_BYTES = 1024 * 1024,
   HEADER_BYTES = 16 * 1024,
-  ARRIVALS_PER_TURN = 32,
 };
 #define STOP_GRACE_NS SECOND_NS
+#define PORCH_TURN_NS MILLISECOND_NS
 #define PORCH_LOOK_NS (100 * MILLISECOND_NS)
 #define CATCH_UP_NS (2 * MILLISECOND_NS)
 
@@ -162,15 +162,16 @@ static void wind_down(Worker *worker, int64_t now_ns) {
   worker->next_tick_ns = min_i64(worker->next_tick_ns, now_ns + 2 * MILLISECOND_NS);
 }
 
-// Returns whether more are waiting.
+// Letting a connection in runs its TLS handshake, so a turn spends only so long on it, and players'
+// inputs are read in between. Returns whether more are waiting.
 static bool tend_porch(Worker *worker) {
-  for (int i = 0; i < ARRIVALS_PER_TURN; i++) {
-    if (!porch_step(worker->porch, worker->vhost))
-      return false;
+  int64_t until_ns = worker->clock->monotonic_ns() + PORCH_TURN_NS;
+  while (porch_step(worker->porch, worker->vhost)) {
     worker->pace.hurried = true;
-    catch_up(worker);
+    if (worker->clock->monotonic_ns() >= until_ns)
+      return true;
   }
-  return true;
+  return false;
 }
 
 // Waking the loop is all it takes: on_turn comes next.
