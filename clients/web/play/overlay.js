@@ -29,6 +29,8 @@ export function showPanel(panel) {
   if (focus instanceof HTMLElement && (parent === window || document.hasFocus())) {
     focus.focus({ preventScroll: true });
   }
+  // A phone's keyboard may have scrolled the page away from the game.
+  if (!panel) scrollTo(0, 0);
   if (panel?.frame) animate(panel);
 }
 
