@@ -44,8 +44,8 @@ static const char *listing_text(const AttemptQuery *query) {
       BOTH_WAYS("player = $3 AND ($1 IS NULL OR boards.challenge = $1)"
                 " AND ($2 IS NULL OR window_id = $2) AND ",
                 "key + 0"),
-      BOTH_WAYS("attempts.board = " BOARD_OF_WINDOW " AND ", "key"),
-      BOTH_WAYS("attempts.challenge = $1 AND ", "key"),
+      BOTH_WAYS("attempts.board <> 0 AND attempts.board = " BOARD_OF_WINDOW " AND ", "key"),
+      BOTH_WAYS("attempts.board <> 0 AND attempts.challenge = $1 AND ", "key"),
       BOTH_WAYS("", "key"),
   };
   int index = query->player ? 0 : query->window ? 1 : query->challenge ? 2 : 3;
@@ -124,7 +124,8 @@ bool attempts_histograms(Sql *sql, const char *challenge, const char *window,
                          AttemptHistograms *histograms) {
   SqlRows *rows = SQL_QUERY(sql,
                             "SELECT score, ranking_ns FROM attempts WHERE board = " BOARD_OF_WINDOW
-                            " AND outcome NOT IN ('', 'void') ORDER BY key DESC LIMIT $3",
+                            " AND board <> 0 AND outcome NOT IN ('', 'void')"
+                            " ORDER BY key DESC LIMIT $3",
                             TEXT(challenge), TEXT(window), INT(HISTOGRAM_MOST_ATTEMPTS));
   Buffer columns[2] = {0};
   *histograms = (AttemptHistograms){0};

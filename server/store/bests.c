@@ -3,10 +3,11 @@
 #include "store/schema.h"
 
 Bests bests_load(Sql *sql, int64_t board, const char *player) {
+  // With a literal 1, PostgreSQL may go through the whole board by its index.
   SqlRows *rows = SQL_QUERY(sql,
                             "SELECT " PLACE_COLUMNS ", shown FROM attempts"
-                            " WHERE player = $1 AND board = $2 AND shown >= 1",
-                            TEXT(player), INT(board));
+                            " WHERE player = $1 AND board = $2 AND shown >= $3",
+                            TEXT(player), INT(board), INT(1));
   Bests bests = {0};
   while (sql_next(rows)) {
     if (sql_integer(rows, 3) & BOARD_LIVE)

@@ -52,21 +52,26 @@ int64_t ranking_total(Sql *sql, int64_t board, BoardView view) {
                      INT(board), INT(TOP_LEVEL), INT(view));
 }
 
-// The block of a level that a place falls in.
-static Block block_around(Sql *sql, int64_t board, int level, Place place) {
-  SqlRows *rows = SQL_QUERY(sql,
-                            "SELECT " BLOCK_COLUMNS IN_LEVEL "(" PLACE_COLUMNS ") <= ($3, $4, $5)"
-                            " ORDER BY place_score DESC, ranking_ns DESC, place_key DESC LIMIT 1",
-                            INT(board), INT(level), PLACE_VALUES(place));
-  if (sql_next(rows))
-    return block_read(rows);
-  sql_fail(sql, FAULT_JOB, "the database is damaged: a board has lost its first block");
-  return (Block){first_place};
+#define BLOCK_AROUND(level)                                                                        \
+  "SELECT * FROM (SELECT " BLOCK_COLUMNS ", level FROM blocks WHERE board = $1 AND level = " level \
+  " AND (" PLACE_COLUMNS ") <= ($2, $3, $4)"                                                       \
+  " ORDER BY place_score DESC, ranking_ns DESC, place_key DESC LIMIT 1) AS found"
+
+// The block that a place falls in, for each level above the entries.
+static void blocks_around(Sql *sql, int64_t board, Place place, Block blocks[TOP_LEVEL + 1]) {
+  SqlRows *rows = SQL_QUERY(sql, BLOCK_AROUND("1") " UNION ALL " BLOCK_AROUND("2"), INT(board),
+                            PLACE_VALUES(place));
+  int found = 0;
+  for (; sql_next(rows); found++)
+    blocks[sql_integer(rows, 5)] = block_read(rows);
+  if (found != TOP_LEVEL)
+    sql_fail(sql, FAULT_JOB, "the database is damaged: a board has lost its first block");
 }
 
 int64_t ranking_position(Sql *sql, int64_t board, BoardView view, Place place) {
-  Place upper = block_around(sql, board, 2, place).place;
-  Place lower = block_around(sql, board, 1, place).place;
+  Block blocks[TOP_LEVEL + 1] = {0};
+  blocks_around(sql, board, place, blocks);
+  Place upper = blocks[2].place, lower = blocks[1].place;
 #define SUM_OF_LEVEL                                                                               \
   "(SELECT COALESCE(SUM(CASE $2 WHEN 1 THEN live ELSE published END), 0) FROM blocks"              \
   " WHERE board = $1 AND level = "
@@ -133,8 +138,10 @@ void ranking_show(Sql *sql, int64_t board, Place place, int before, int after) {
   if (before == after)
     return;
   SQL_RUN(sql, "UPDATE attempts SET shown = $2 WHERE key = $1", INT(place.key), INT(after));
+  Block blocks[TOP_LEVEL + 1] = {0};
+  blocks_around(sql, board, place, blocks);
   for (int level = 1; level <= TOP_LEVEL; level++) {
-    Block block = block_around(sql, board, level, place);
+    Block block = blocks[level];
     block.live += !!(after & BOARD_LIVE) - !!(before & BOARD_LIVE);
     block.published += !!(after & BOARD_PUBLIC) - !!(before & BOARD_PUBLIC);
     if (block.live > block_capacity[level])

@@ -5,12 +5,13 @@
 #include "store/bests.h"
 #include "store/challenges.h"
 
+// The sum keeps the planner from walking every attempt for the sake of their order.
 #define SELECT_ROUNDS(filter)                                                                      \
   "SELECT " ATTEMPT_COLUMNS ", number, session, heat, ordinal, boards.challenge, window_id,"       \
   " rules_hash, seed, ranked, secret, guests, webhook, origin_ns, started_ms, finished_ms"         \
   " FROM rounds CROSS JOIN boards CROSS JOIN attempts WHERE boards.id = rounds.board"              \
   " AND key >= number * " KEYS_PER_ROUND_SQL " AND key < (number + 1) * " KEYS_PER_ROUND_SQL       \
-  " AND " filter " ORDER BY number, key"
+  " AND " filter " ORDER BY number, key + 0"
 
 enum { FIRST = ATTEMPT_COLUMN_COUNT };
 

@@ -50,8 +50,9 @@ static const char *const format_1[] = {
     " place_score INTEGER DEFAULT 0, place_key INTEGER DEFAULT 0, shown INTEGER DEFAULT 0,"
     " during_freeze INTEGER DEFAULT 0, details TEXT)",
     "CREATE INDEX attempts_by_player ON attempts (player, board, shown)",
-    "CREATE INDEX attempts_by_challenge ON attempts (challenge, key)",
-    "CREATE INDEX attempts_by_board ON attempts (board, key)",
+    // `board <> 0` always holds. It keeps the planner off these two unless a query says it too.
+    "CREATE INDEX attempts_by_challenge ON attempts (challenge, key) WHERE board <> 0",
+    "CREATE INDEX attempts_by_board ON attempts (board, key) WHERE board <> 0",
     "CREATE INDEX attempts_running ON attempts (player, challenge) WHERE outcome = ''",
     "CREATE INDEX attempts_ranked ON attempts (board, place_score, ranking_ns, place_key, shown)"
     " WHERE shown > 0",
