@@ -78,7 +78,8 @@ test('ctl steers one session, and its receipt still verifies', async (t) => {
     (await ctl('sessions', '--challenge', 'steer')).stdout,
     new RegExp(`${session} +steer.* Ada`),
   );
-  assert.equal((await look(daemon, 'sessions', { challenge: 'steer', limit: 1 })).matched, 2);
+  const { matched, sessions } = await look(daemon, 'sessions', { challenge: 'steer', limit: 1 });
+  assert.deepEqual([matched, sessions.length], [2, 1]);
   await ctl('add-time', '--session', session, '--seconds', '1m30s');
   await ctl('scale', '--session', session, '--value', '0.5');
   const [seen] = JSON.parse((await ctl('inspect', '--session', session)).stdout).sessions;
