@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { after, before, test } from 'node:test';
-import { startDaemon, tempDir, tickd, waitFor } from './harness.js';
+import { run, startDaemon, tempDir, tickd, waitFor } from './harness.js';
 import { QUIZ_CSV, act, answerQuiz, gather, look, winMemory } from './hosting.js';
 
 const pairs = (name, more = '') => `[challenge ${name}]\ngame = memory\ngame.pairs = 1\n${more}\n`;
@@ -245,4 +245,20 @@ test('ctl finds a daemon by its address, and says why when it cannot', async (t)
   assert.match((await remote(undefined)).stderr, /TICKD_ADMIN_TOKEN/);
   assert.match((await tickd(['ctl', 'audit'], { cwd })).stderr, /no running daemon/);
   assert.match((await ctl('scale', '--challenge', 'steer')).stderr, /scale needs --value/);
+});
+
+test('while the disk fails, a session still pauses, and is audited afterwards', async () => {
+  const limitFiles = (size) => run('prlimit', ['--pid', String(daemon.pid), `--fsize=${size}:`]);
+  const client = await daemon.join('steer');
+  const { session } = client.joined;
+  await limitFiles(0);
+  try {
+    const refused = await daemon.admin('POST', '/v1/admin/freeze', { challenge: 'steer' });
+    assert.equal(refused.body.error?.code, 'storage_failed');
+    await act(daemon, 'pause', { session });
+    await client.next('clock', heldBy('host'));
+  } finally {
+    await limitFiles('unlimited');
+  }
+  await waitFor(async () => (await lastAudit())[0].details.session === session);
 });
