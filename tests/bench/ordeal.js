@@ -60,8 +60,10 @@ async function verifyReceipts(daemon, tickd, attempts) {
 
 async function audit(daemon, tickd, report, log) {
   assert.equal(report.figures.lost, 0, 'inputs were lost');
-  const { connect_failed, disconnected, ...unexpected } = report.errors;
-  assert.deepEqual(unexpected, {}, JSON.stringify({ connect_failed, disconnected, unexpected }));
+  // Kills break connections, and pausers and absences use up the pause budget.
+  const expected = ['connect_failed', 'disconnected', 'pause_refused'];
+  const unexpected = Object.entries(report.errors).filter(([code]) => !expected.includes(code));
+  assert.deepEqual(unexpected, []);
   const allStored = async () => {
     const { body } = await daemon.admin('GET', '/v1/admin/attempts?challenge=gems&limit=1000');
     return !(await daemon.metrics()).tickd_running_rounds && body.attempts.every((a) => a.outcome);
