@@ -45,6 +45,8 @@ const HostAction host_actions[] = {
      .required = CHALLENGE},
     {"reload", "Read the config file again; a bad file changes nothing", host_reload,
      .changes = true},
+    {"drain", "Stop this node of a cluster, and let the others take its sessions", host_drain,
+     .changes = true},
     {"lobbies", "List waiting lobbies", host_list_live, .optional = CHALLENGE | LIMIT,
      .control = CONTROL_LIST_LOBBIES, LOBBY_LIST},
     {"open-lobby", "Open a lobby that waits for start-lobby, or until it is full", host_open_lobby,

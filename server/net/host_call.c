@@ -1,8 +1,10 @@
 #include "net/host_call.h"
 
 #include <math.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "proto/memory.h"
 #include "store/attempts.h"
@@ -236,6 +238,8 @@ void host_answer(HostCall *call) {
     respond_failure(call->request, &call->refusal);
   else
     respond_json(call->request, &call->reply);
+  if (call->stops_daemon)
+    kill(getpid(), SIGTERM);
   host_free(call);
 }
 

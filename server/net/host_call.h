@@ -24,6 +24,7 @@ struct HostCall {
   char player[LIMIT_PLAYER_ID_BYTES + 1]; // whom it concerns, if anyone
   Buffer reply;                           // the members of an open object
   Failure refusal;                        // set by a step that turns the call down
+  bool stops_daemon;                      // once it has been answered
   HostQuery *query;
   HostStep *next;
 };

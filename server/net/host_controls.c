@@ -168,3 +168,14 @@ void host_reload(HostCall *call) {
   request_reload(call->request, after_reload);
   host_free(call);
 }
+
+void host_drain(HostCall *call) {
+  call->stops_daemon = store_is_shared(request_site(call->request)->contest->store);
+  if (call->stops_daemon) {
+    host_audit(call);
+    return;
+  }
+  failure_set(&call->refusal, ERROR_BAD_CONFIG,
+              "this daemon is not in a cluster, so no other could take its sessions");
+  host_answer(call);
+}

@@ -4,4 +4,4 @@
 #include "net/host_call.h"
 
 HostStep host_list_live, host_command, host_hold, host_void, host_open_lobby;
-HostStep host_hide, host_unhide, host_freeze, host_unfreeze, host_reload;
+HostStep host_hide, host_unhide, host_freeze, host_unfreeze, host_reload, host_drain;

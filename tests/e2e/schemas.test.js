@@ -178,12 +178,13 @@ test('real replies and messages fit', async () => {
   await call('GET /v1/challenges/{name}', { name: 'later' });
   await call('GET /v1/challenges/{name}', { name: 'none' }, 404);
   await call('GET /v1/challenges/{name}/windows', { name: 'pair' });
+  await call('POST /v1/admin/drain', {}, 422);
   await call('GET /v1/play', {}, 400);
   for (const operation of untried) {
     if (!/\{|POST|v1\/play/.test(operation)) await call(operation);
   }
   assert.deepEqual(
-    [...untried].filter((operation) => / \/v1\/(?!play)/.test(operation)),
+    [...untried].filter((operation) => / \/v1\/(?!play|admin\/drain)/.test(operation)),
     [],
   );
 
