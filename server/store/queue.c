@@ -178,7 +178,7 @@ static void run_writes(Store *store) {
   if (fault)
     store->database_failure = failure;
   if (fault == FAULT_FENCED)
-    last_try = store->fenced = true;
+    store->fenced = last_try = true;
   publish_health(store);
   if (!fault)
     return;

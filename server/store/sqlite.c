@@ -6,11 +6,13 @@
 #include <sys/stat.h>
 
 #include "proto/memory.h"
+#include "proto/units.h"
 #include "store/driver.h"
 
 enum {
   APPLICATION_ID = 0x7469636b, // "tick"
   BUSY_TIMEOUT_MS = 5000,
+  CHECKPOINT_PATIENCE_SECONDS = 60,
   FULL_CHECK_BYTES = 8 << 20, // reading more would slow every start
 };
 
@@ -235,8 +237,13 @@ static void accept_database(Sql *sql) {
 
 static void compact(Sql *sql) {
   script(sql, "VACUUM");
-  if (SQL_INTEGER(sql, "PRAGMA wal_checkpoint(TRUNCATE)"))
-    sql_fail(sql, FAULT_DATABASE, "another program is reading the database");
+  // A daemon answers so long a log with a checkpoint of its own, and SQLite does not wait for that.
+  int64_t give_up_ns = real_clock.monotonic_ns() + CHECKPOINT_PATIENCE_SECONDS * SECOND_NS;
+  while (SQL_INTEGER(sql, "PRAGMA wal_checkpoint(TRUNCATE)")) {
+    if (real_clock.monotonic_ns() > give_up_ns)
+      sql_fail(sql, FAULT_DATABASE, "another program is reading the database");
+    sqlite3_sleep(10);
+  }
 }
 
 const Driver sqlite_driver = {
