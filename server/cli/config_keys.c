@@ -33,6 +33,7 @@ const Key server_keys[] = {
     {"listen", &address_value, SERVER(listen), .guess = "port"},
     {"state", &path_value, SERVER(state_dir)},
     {"store", &database_value, SERVER(store), .guess = "database"},
+    {"node", &text_value, SERVER(node)},
     {"workers", &whole_value, SERVER(workers), .max = 256, .guess = "threads"},
     {"max_sessions", &whole_value, SERVER(max_sessions), .min = 1, .max = 10000000},
     {"storage_budget_mb", &whole_value, SERVER(storage_budget_mb), .min = 1, .max = 1000000000,

@@ -1,6 +1,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/log.h"
@@ -15,7 +16,7 @@ enum { MAX_WORKERS = 256, SPARE_DESCRIPTORS = 4096 };
 
 typedef struct {
   Config *config;
-  const char *state_dir;
+  const char *state_dir, *node;
   long workers;
   Buffer token_path;
   bool first_start;
@@ -56,8 +57,11 @@ static void on_ready(void *context, const char *url) {
 
 static bool run_contest(Serve *serve, Failure *failure) {
   serve->first_start = access(buffer_text(&serve->token_path), F_OK) != 0;
-  StoreOptions options = {serve->state_dir, serve->config->server.store, &real_clock,
+  StoreOptions options = {serve->state_dir,
+                          serve->config->server.store,
+                          &real_clock,
                           .daemon = true,
+                          .node_name = serve->node,
                           .budget_bytes = (int64_t)serve->config->server.storage_budget_mb << 20};
   Store *store = store_open(&options, failure);
   Contest *contest = store ? contest_new(store, serve->config, game_catalog, &real_clock,
@@ -89,6 +93,9 @@ static bool run_configured(Serve *serve, const Arguments *arguments, Failure *fa
   }
   serve->state_dir = choose(flag_text(arguments, "state"), settings->state_dir, DEFAULT_STATE_DIR);
   buffer_printf(&serve->token_path, "%s/admin-token", serve->state_dir);
+  struct utsname machine;
+  uname(&machine);
+  serve->node = choose(flag_text(arguments, "node"), settings->node, machine.nodename);
   set_descriptor_limit(settings->max_sessions);
   // Listening comes first, so that players who arrive during recovery wait and are not refused.
   serve->server.listener = listener_open(
@@ -113,6 +120,7 @@ const Command serve_commands[] = {
                {"listen", "HOST:PORT", "where to listen (default: " DEFAULT_LISTEN ")"},
                {"state", "DIR",
                 "where results and secrets are kept (default: " DEFAULT_STATE_DIR ")"},
+               {"node", "NAME", "this daemon's name in a cluster (default: the host name)"},
                {"workers", "N", "threads that run rounds (default: one for each core)"}}},
     {0},
 };

@@ -61,6 +61,7 @@ static void act_on_player(StoreJob *job) {
   } else if (!failure->code && join->verdict.kind != START_OK) {
     explain_verdict(&join->verdict, join->challenge->attempts, failure);
   } else if (!failure->code && !cluster_redirect(join->hall, join->client, &join->lobby_node)) {
+    join->applicant.name_hidden = join->verdict.name_hidden;
     lobby_enter(join->hall, join->client, &join->applicant);
   }
   if (failure->code)

@@ -47,6 +47,7 @@ static void free_server(ServerSettings *server) {
   free(server->listen);
   free(server->state_dir);
   free(server->store);
+  free(server->node);
   free_list(&server->origins);
   free_list(&server->trusted_proxies);
   free(server->public_url);

@@ -34,6 +34,7 @@ typedef struct {
   char *listen; // HOST:PORT
   char *state_dir;
   char *store;           // postgresql://..., or NULL
+  char *node;            // this daemon's name in a cluster, or NULL
   int workers;           // 0 for one on each usable core
   int max_sessions;      // further joins get `busy`
   int storage_budget_mb; // see store/budget.h

@@ -8,6 +8,7 @@
 #include "contest/crowd.h"
 #include "contest/launch.h"
 #include "proto/memory.h"
+#include "store/boards.h"
 
 enum { CODE_LENGTH = 6, NAMES_SHOWN = 16 };
 // No vowels, so no words, and nothing that looks like something else.
@@ -113,8 +114,10 @@ static const Buffer *encode(const Lobby *lobby) {
   Hall *hall = lobby->hall;
   hall->patch.length = 0;
   json_open_array(&hall->patch, NULL);
-  for (size_t i = 0; i < lobby->count && i < NAMES_SHOWN; i++)
-    json_text(&hall->patch, NULL, lobby->entrants[i]->applicant.player.name);
+  for (size_t i = 0; i < lobby->count && i < NAMES_SHOWN; i++) {
+    const Applicant *applicant = &lobby->entrants[i]->applicant;
+    json_text(&hall->patch, NULL, applicant->name_hidden ? HIDDEN_NAME : applicant->player.name);
+  }
   json_close_array(&hall->patch);
   bool timed = lobby->launch_ns != NEVER_NS && has_enough_players(lobby);
   int64_t launch_in_ns = max_i64(lobby->launch_ns - hall->now_ns, 0);

@@ -10,7 +10,7 @@ typedef struct {
   Player player;
   char challenge[LIMIT_CHALLENGE_NAME_BYTES + 1];
   char lobby[16]; // a code, "new", or empty to be matched
-  bool plain;
+  bool plain, name_hidden;
 } Applicant;
 
 // All but the player.

@@ -8,7 +8,7 @@
 #include "net/worker.h"
 #include "proto/memory.h"
 
-enum { WIND_DOWN_STEP_MS = 2, GIVE_UP_MS = 5000, WATCHDOG_FEEDS = 4 };
+enum { WIND_DOWN_STEP_MS = 2, GIVE_UP_MS = 5000, WATCHDOG_FEEDS = 4, MEMBERSHIP_CHECK_MS = 100 };
 
 static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
 
@@ -18,7 +18,8 @@ typedef struct {
   uv_loop_t loop;
   uv_signal_t signals[COUNT_OF(handled_signals)];
   uv_async_t wake;
-  uv_timer_t watchdog, wind_down;
+  uv_timer_t watchdog, membership, wind_down;
+  Failure cast_out;
   Worker **workers;
   int worker_count, next_worker;
   bool stopping;
@@ -49,9 +50,10 @@ static bool may_replace(const Site *site, const ServerSettings *old, const Serve
   if (!site->tls != !next->tls_certificate)
     return FAIL(failure, ERROR_BAD_CONFIG, "turning TLS on or off takes a restart");
   if (differs(old->listen, next->listen) || differs(old->state_dir, next->state_dir) ||
-      differs(old->store, next->store) || old->workers != next->workers)
+      differs(old->store, next->store) || differs(old->node, next->node) ||
+      old->workers != next->workers)
     LOG(LOG_LEVEL_WARNING, "restart_needed", "cause",
-        "listen, state, store and workers change at the next start");
+        "listen, state, store, node and workers change at the next start");
   return !site->tls || tls_load(site->tls, next->tls_certificate, next->tls_key, failure);
 }
 
@@ -126,6 +128,14 @@ static void stop(Server *server) {
   uv_timer_start(&server->wind_down, on_wind_down, WIND_DOWN_STEP_MS, WIND_DOWN_STEP_MS);
 }
 
+static void on_membership_check(uv_timer_t *timer) {
+  Server *server = timer->loop->data;
+  if (server->stopping || contest_is_member(server->site.contest, &server->cast_out))
+    return;
+  store_give_up(server->site.contest->store);
+  stop(server);
+}
+
 static void on_signal(uv_signal_t *handle, int number) {
   Server *server = handle->loop->data;
   if (server->stopping)
@@ -161,6 +171,9 @@ static void serve(Server *server) {
   mailbox_set_wake(server->site.main_mailbox, wake, server);
   uv_timer_init(loop, &server->wind_down);
   uv_timer_init(loop, &server->watchdog);
+  uv_timer_init(loop, &server->membership);
+  if (store_is_shared(server->site.contest->store))
+    uv_timer_start(&server->membership, on_membership_check, 0, MEMBERSHIP_CHECK_MS);
   uint64_t watchdog_us;
   if (sd_watchdog_enabled(0, &watchdog_us) > 0)
     uv_timer_start(&server->watchdog, on_watchdog, 1, watchdog_us / 1000 / WATCHDOG_FEEDS + 1);
@@ -212,5 +225,7 @@ bool server_run(const ServerOptions *options, Failure *failure) {
     worker_free(server.workers[i]);
   free(server.workers);
   mailbox_free(server.site.main_mailbox);
-  return complete;
+  if (server.cast_out.code)
+    *failure = server.cast_out;
+  return complete && !server.cast_out.code;
 }

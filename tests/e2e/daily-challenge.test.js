@@ -1,20 +1,10 @@
 // Follows docs/daily-challenge.md: its commands in one shell, and its code as a module.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { readFileSync, symlinkSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { buildDir, Client, run, sourceDir, tempDir, waitFor } from './harness.js';
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
+import { freePort, buildDir, Client, run, sourceDir, tempDir, waitFor } from './harness.js';
 
 // Gives a function that runs commands in one bash, and returns what they printed.
 function openShell(t, cwd) {
