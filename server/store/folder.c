@@ -38,10 +38,11 @@ bool folder_is_empty(const char *folder) {
   DIR *listing = opendir(folder);
   if (!listing)
     return false;
-  // Past "." and "..".
-  bool empty = !(readdir(listing) && readdir(listing) && readdir(listing));
+  int entries = 0;
+  while (entries < 3 && readdir(listing))
+    entries++;
   closedir(listing);
-  return empty;
+  return entries < 3; // "." and ".."
 }
 
 int folder_lock(const char *folder, Failure *failure) {
