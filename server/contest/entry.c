@@ -8,6 +8,7 @@
 #include "contest/hall.h"
 #include "contest/throttle.h"
 #include "contest/ticket.h"
+#include "proto/encoding.h"
 #include "proto/memory.h"
 #include "store/codes.h"
 #include "text/unicode.h"
@@ -42,9 +43,8 @@ static bool admit_guest(const Message *join, Player *player, Failure *failure) {
   else
     return FAIL(failure, ERROR_BAD_FIELD, "\"guest\" must be a secret of %d to %d characters",
                 SHORTEST_GUEST, LONGEST_GUEST);
-  char hex[2 * DIGEST_BYTES + 1];
   snprintf(player->id, sizeof player->id, GUEST_PLAYER_PREFIX "%s",
-           sodium_bin2hex(hex, sizeof hex, digest, sizeof digest));
+           hex_format(digest, sizeof digest).text);
   return unicode_clean_name(join->name ? join->name : "", player->name, failure);
 }
 

@@ -16,17 +16,6 @@ int round_row_seat(const RoundRow *row, Id attempt) {
   return seat;
 }
 
-HexText hex_format(const uint8_t *bytes, size_t size) {
-  HexText hex;
-  sodium_bin2hex(hex.text, sizeof hex.text, bytes, size);
-  return hex;
-}
-
-bool hex_parse(const char *text, uint8_t *bytes, size_t size) {
-  return text && strlen(text) == 2 * size &&
-         sodium_hex2bin(bytes, size, text, 2 * size, NULL, NULL, NULL) == 0;
-}
-
 HexText receipt_seed_hash(const uint8_t seed[SEED_BYTES]) {
   uint8_t hash[crypto_hash_sha256_BYTES];
   crypto_hash_sha256(hash, seed, SEED_BYTES);
@@ -90,11 +79,8 @@ static void write_journal(Buffer *out, const StoredRound *stored) {
     json_null(out, "journal");
     return;
   }
-  size_t size = sodium_base64_encoded_len(journal->length, sodium_base64_VARIANT_ORIGINAL);
   json_raw(out, "journal", "\"", 1);
-  sodium_bin2base64(buffer_reserve(out, size), size, (const uint8_t *)journal->bytes,
-                    journal->length, sodium_base64_VARIANT_ORIGINAL);
-  out->length += size - 1;
+  base64_add(out, journal->bytes, journal->length, BASE64_PLAIN);
   buffer_add_byte(out, '"');
 }
 

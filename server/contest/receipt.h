@@ -4,6 +4,7 @@
 
 #include "contest/stored_round.h"
 #include "core/round.h"
+#include "proto/encoding.h"
 
 #define RECEIPT_FORMAT 1
 #define RECEIPT_KEY_BYTES 32
@@ -16,14 +17,6 @@ void receipt_write_summary(Buffer *out, const RoundRow *row, int seat);
 void receipt_write_result(Buffer *out, const char *key, const AttemptResult *result);
 // `attempt` is one of the round's.
 int round_row_seat(const RoundRow *row, Id attempt);
-
-// Up to 64 bytes as lower-case hexadecimal.
-typedef struct {
-  char text[129];
-} HexText;
-HexText hex_format(const uint8_t *bytes, size_t size);
-// Whether `text`, which may be NULL, is exactly `size` bytes in hexadecimal.
-bool hex_parse(const char *text, uint8_t *bytes, size_t size);
 
 HexText receipt_seed_hash(const uint8_t seed[SEED_BYTES]);
 // A short hash of one member. It proves nothing, but shows which part of a receipt was changed.

@@ -127,7 +127,7 @@ static bool read_journal(const cJSON *receipt, Buffer *journal, Failure *failure
   const char *text = json_get_text(receipt, "journal");
   size_t length = text ? strlen(text) : 0;
   if (!text || sodium_base642bin((uint8_t *)buffer_reserve(journal, length), length, text, length,
-                                 NULL, &journal->length, NULL, sodium_base64_VARIANT_ORIGINAL))
+                                 NULL, &journal->length, NULL, BASE64_PLAIN))
     return FAIL(failure, ERROR_MALFORMED, "the journal is missing or is not base64");
   return true;
 }

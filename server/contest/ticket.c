@@ -5,12 +5,12 @@
 #include <sodium.h>
 #include <stdio.h>
 
+#include "proto/encoding.h"
 #include "proto/json.h"
 #include "text/quantity.h"
 #include "text/unicode.h"
 
 enum {
-  BASE64 = sodium_base64_VARIANT_URLSAFE_NO_PADDING,
   SIGNATURE_BYTES = crypto_auth_hmacsha256_BYTES,
   // The signer's clock may be ahead of ours.
   NOT_BEFORE_LEEWAY_SECONDS = 60,
@@ -33,12 +33,6 @@ static void sign(const char *bytes, size_t length, const char *secret,
   crypto_auth_hmacsha256_final(&state, signature);
 }
 
-static void add_base64(Buffer *out, const void *bytes, size_t length) {
-  size_t size = sodium_base64_encoded_len(length, BASE64);
-  sodium_bin2base64(buffer_reserve(out, size), size, bytes, length, BASE64);
-  out->length += size - 1;
-}
-
 void ticket_sign(Buffer *out, const Ticket *ticket, const char *challenge, const char *secret) {
   static const char header[] = "{\"alg\":\"HS256\",\"typ\":\"JWT\"}";
   Buffer claims = {0};
@@ -53,13 +47,13 @@ void ticket_sign(Buffer *out, const Ticket *ticket, const char *challenge, const
   json_close_object(&claims);
 
   size_t start = out->length;
-  add_base64(out, header, strlen(header));
+  base64_add(out, header, strlen(header), BASE64_URL);
   buffer_add_byte(out, '.');
-  add_base64(out, claims.bytes, claims.length);
+  base64_add(out, claims.bytes, claims.length, BASE64_URL);
   uint8_t signature[SIGNATURE_BYTES];
   sign(out->bytes + start, out->length - start, secret, signature);
   buffer_add_byte(out, '.');
-  add_base64(out, signature, sizeof signature);
+  base64_add(out, signature, sizeof signature, BASE64_URL);
   buffer_free(&claims);
 }
 
@@ -67,7 +61,7 @@ void ticket_sign(Buffer *out, const Ticket *ticket, const char *challenge, const
 static size_t decode(const char *start, const char *end, void *bytes, size_t capacity) {
   size_t length;
   return sodium_base642bin(bytes, capacity, start, (size_t)(end - start), "= \r\n", &length, NULL,
-                           BASE64) == 0
+                           BASE64_URL) == 0
              ? length
              : 0;
 }

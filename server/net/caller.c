@@ -1,6 +1,5 @@
 #include "net/caller.h"
 
-#include <sodium.h>
 #include <strings.h>
 
 HeaderValue header_value(struct lws *wsi, enum lws_token_indexes header) {
@@ -103,14 +102,11 @@ static Address follow_proxies(const ServerSettings *settings, struct lws *wsi, A
   return address;
 }
 
-static bool bears_token(struct lws *wsi, const char *token) {
+static bool bears_token(struct lws *wsi, const Secrets *secrets) {
   static const char scheme[] = "Bearer ";
   HeaderValue header = header_value(wsi, WSI_TOKEN_HTTP_AUTHORIZATION);
-  if (strncasecmp(header.text, scheme, strlen(scheme)) != 0)
-    return false;
-  const char *given = header.text + strlen(scheme);
-  return *token && strlen(given) == strlen(token) &&
-         sodium_memcmp(given, token, strlen(token)) == 0;
+  return strncasecmp(header.text, scheme, strlen(scheme)) == 0 &&
+         secrets_is_admin_token(secrets, header.text + strlen(scheme));
 }
 
 void caller_read(Caller *caller, struct lws *wsi, const Site *site) {
@@ -123,6 +119,6 @@ void caller_read(Caller *caller, struct lws *wsi, const Site *site) {
   caller->origin = header_value(wsi, WSI_TOKEN_ORIGIN);
   caller->origin_allowed = is_allowed_origin(settings, caller->origin.text, host.text);
   caller->knows_site_by_name = !site->loopback || is_own_name(settings, host);
-  caller->admin = bears_token(wsi, site->contest->secrets.admin_token);
+  caller->admin = bears_token(wsi, &site->contest->secrets);
   config_release(config);
 }

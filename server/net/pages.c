@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "net/request.h"
+#include "proto/encoding.h"
 #include "proto/memory.h"
 #include "text/embedded.h"
 
@@ -54,9 +55,7 @@ typedef struct {
 static void set_tag(PageFile *file) {
   uint8_t hash[crypto_shorthash_BYTES], key[crypto_shorthash_KEYBYTES] = {0};
   crypto_shorthash(hash, (uint8_t *)buffer_text(&file->bytes), file->bytes.length, key);
-  char hex[2 * sizeof hash + 1];
-  snprintf(file->tag, sizeof file->tag, "\"%s\"",
-           sodium_bin2hex(hex, sizeof hex, hash, sizeof hash));
+  snprintf(file->tag, sizeof file->tag, "\"%.16s\"", hex_format(hash, sizeof hash).text);
 }
 
 // A browser hashes a script with its line ends as LF.
@@ -69,9 +68,9 @@ static void add_script_hash(Buffer *policy, const char *script, const char *end)
   uint8_t hash[crypto_hash_sha256_BYTES];
   crypto_hash_sha256(hash, (uint8_t *)buffer_text(&text), text.length);
   buffer_free(&text);
-  char base64[sodium_base64_ENCODED_LEN(sizeof hash, sodium_base64_VARIANT_ORIGINAL)];
-  sodium_bin2base64(base64, sizeof base64, hash, sizeof hash, sodium_base64_VARIANT_ORIGINAL);
-  buffer_printf(policy, " 'sha256-%s'", base64);
+  buffer_add_text(policy, " 'sha256-");
+  base64_add(policy, hash, sizeof hash, BASE64_PLAIN);
+  buffer_add_text(policy, "'");
 }
 
 // The scripts that are written in the file may run; one that a player's name smuggles in may not.

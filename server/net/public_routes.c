@@ -6,14 +6,6 @@ static void get_index(Request *request) {
   respond_embedded(request, "clients/web/index.html");
 }
 
-static void get_console(Request *request) {
-  respond_embedded(request, "clients/web/host.html");
-}
-
-static void get_replay_page(Request *request) {
-  respond_embedded(request, "clients/web/replay.html");
-}
-
 static void get_embed_script(Request *request) {
   respond_embedded(request, "clients/web/embed.js");
 }
@@ -150,8 +142,6 @@ const Route public_routes[] = {
     {"GET", "/", get_index},
     {"GET", "/play/*", get_play},
     {"GET", "/play/*/**", get_play_file},
-    {"GET", "/host", get_console},
-    {"GET", "/replay/*", get_replay_page},
     {"GET", "/assets/**", get_asset},
     {"GET", "/favicon.ico", get_icon},
     {"GET", "/tickd.js", get_sdk},

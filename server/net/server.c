@@ -51,9 +51,9 @@ static bool may_replace(const Site *site, const ServerSettings *old, const Serve
     return FAIL(failure, ERROR_BAD_CONFIG, "turning TLS on or off takes a restart");
   if (differs(old->listen, next->listen) || differs(old->state_dir, next->state_dir) ||
       differs(old->store, next->store) || differs(old->node, next->node) ||
-      old->workers != next->workers)
+      old->workers != next->workers || old->storage_budget_mb != next->storage_budget_mb)
     LOG(LOG_LEVEL_WARNING, "restart_needed", "cause",
-        "listen, state, store, node and workers change at the next start");
+        "listen, state, store, storage_budget_mb, node and workers change at the next start");
   return !site->tls || tls_load(site->tls, next->tls_certificate, next->tls_key, failure);
 }
 

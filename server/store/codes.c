@@ -28,37 +28,16 @@ bool codes_add(Sql *sql, const char *challenge, const char *code, const CodeHold
   return sql_ok(sql);
 }
 
-static bool read_holder(SqlRows *rows, CodeHolder *holder) {
-  *holder = (CodeHolder){0};
-  if (!sql_next(rows))
-    return false;
-  sql_copy_text(rows, 0, holder->player, sizeof holder->player);
-  sql_copy_text(rows, 1, holder->name, sizeof holder->name);
-  holder->extra_ns = sql_integer(rows, 2);
-  return true;
-}
-
 bool codes_find(Sql *sql, const char *challenge, const char *code, CodeHolder *holder) {
   CodeHash hash = hash_code(challenge, code);
   SqlRows *rows =
       SQL_QUERY(sql, "SELECT player, name, extra_ns FROM codes WHERE challenge = $1 AND hash = $2",
                 TEXT(challenge), BYTES(hash.bytes, sizeof hash.bytes));
-  read_holder(rows, holder);
-  return sql_ok(sql);
-}
-
-bool codes_revoke(Sql *sql, const char *challenge, const char *player) {
-  SQL_RUN(sql, "DELETE FROM codes WHERE player = $2 AND challenge = $1", TEXT(challenge),
-          TEXT(player));
-  return sql_ok(sql);
-}
-
-bool codes_list(Sql *sql, const char *challenge, Buffer *holders) {
-  SqlRows *rows = SQL_QUERY(
-      sql, "SELECT player, name, extra_ns FROM codes WHERE challenge = $1 ORDER BY player",
-      TEXT(challenge));
-  holders->length = 0;
-  for (CodeHolder holder; read_holder(rows, &holder);)
-    buffer_add(holders, &holder, sizeof holder);
+  *holder = (CodeHolder){0};
+  if (sql_next(rows)) {
+    sql_copy_text(rows, 0, holder->player, sizeof holder->player);
+    sql_copy_text(rows, 1, holder->name, sizeof holder->name);
+    holder->extra_ns = sql_integer(rows, 2);
+  }
   return sql_ok(sql);
 }

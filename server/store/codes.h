@@ -2,7 +2,6 @@
 // Functions return false only if SQL failed.
 #pragma once
 
-#include "proto/buffer.h"
 #include "proto/limits.h"
 #include "store/store.h"
 
@@ -15,7 +14,3 @@ typedef struct {
 // Adds a code, or changes whose it is. A player may have several.
 bool codes_add(Sql *sql, const char *challenge, const char *code, const CodeHolder *holder);
 bool codes_find(Sql *sql, const char *challenge, const char *code, CodeHolder *holder);
-// Takes back a player's codes for a challenge.
-bool codes_revoke(Sql *sql, const char *challenge, const char *player);
-// Sets `holders` to a CodeHolder for each code of the challenge, in order of player.
-bool codes_list(Sql *sql, const char *challenge, Buffer *holders);

@@ -50,6 +50,6 @@ void chores_begin_write(Store *store, SqlAccess access);
 bool chores_step(Store *store);
 
 // Parts of nodes.c that only the store calls.
-void nodes_join(Sql *sql, const char *name, const char *url, int64_t predecessor);
+void nodes_join(Sql *sql, const char *name, int64_t predecessor);
 void nodes_renew(Sql *sql);
 void nodes_leave(Sql *sql);

@@ -4,47 +4,32 @@
 #include <endian.h>
 #include <sodium.h>
 
+#include "proto/leb128.h"
 #include "store/batches.h"
 #include "store/driver.h"
 #include "store/schema.h"
-
-static void add_number(Buffer *batch, uint64_t number) {
-  for (; number >= 0x80; number >>= 7)
-    buffer_add_byte(batch, (char)(number | 0x80));
-  buffer_add_byte(batch, (char)number);
-}
-
-static uint64_t take_number(SqlValue *batch) {
-  uint64_t number = 0;
-  for (int shift = 0; batch->length && shift < 64; shift += 7) {
-    uint8_t byte = (uint8_t)*batch->bytes++;
-    batch->length--;
-    number |= (uint64_t)(byte & 0x7f) << shift;
-    if (byte < 0x80)
-      break;
-  }
-  return number;
-}
 
 void journal_batch_add(Buffer *batch, int64_t round_number, size_t offset, const char *bytes,
                        size_t length) {
   if (!length)
     return;
-  add_number(batch, (uint64_t)round_number);
-  add_number(batch, offset);
-  add_number(batch, length);
+  leb128_add(batch, (uint64_t)round_number);
+  leb128_add(batch, offset);
+  leb128_add(batch, length);
   buffer_add(batch, bytes, length);
 }
 
 bool batch_next(SqlValue *batch, Piece *piece) {
-  piece->round = (int64_t)take_number(batch);
-  piece->offset = take_number(batch);
-  piece->length = take_number(batch);
-  piece->bytes = batch->bytes;
-  if (!piece->length || piece->length > batch->length)
+  uint64_t round, offset, length;
+  size_t at = 0;
+  if (!leb128_read(batch->bytes, batch->length, &at, &round) ||
+      !leb128_read(batch->bytes, batch->length, &at, &offset) ||
+      !leb128_read(batch->bytes, batch->length, &at, &length) || !length ||
+      length > batch->length - at)
     return false;
-  batch->bytes += piece->length;
-  batch->length -= piece->length;
+  *piece = (Piece){(int64_t)round, offset, length, batch->bytes + at};
+  batch->bytes += at + length;
+  batch->length -= at + length;
   return true;
 }
 

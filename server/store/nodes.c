@@ -4,16 +4,15 @@
 #include "store/internal.h"
 #include "store/journals.h"
 
-void nodes_join(Sql *sql, const char *name, const char *url, int64_t predecessor) {
+void nodes_join(Sql *sql, const char *name, int64_t predecessor) {
   if (sql->driver->shared)
-    SQL_RUN(sql, "UPDATE nodes SET lease_ms = 0 WHERE id = $1 AND name = $2 AND url = $3",
-            INT(predecessor), TEXT(name), TEXT(url));
+    SQL_RUN(sql, "UPDATE nodes SET lease_ms = 0 WHERE id = $1 AND name = $2", INT(predecessor),
+            TEXT(name));
   else
     SQL_RUN(sql, "UPDATE nodes SET lease_ms = 0");
   sql->node = SQL_INTEGER(sql, "UPDATE counters SET node = node + 1 RETURNING node");
-  SQL_RUN(sql, "INSERT INTO nodes VALUES ($1, $2, $3, now_ms() + $4, 0, $5, now_ms())",
-          INT(sql->node), TEXT(name), TEXT(url), INT(NODE_LEASE_MS),
-          INT(sql->clock->monotonic_ns()));
+  SQL_RUN(sql, "INSERT INTO nodes VALUES ($1, $2, now_ms() + $3, 0, $4, now_ms())", INT(sql->node),
+          TEXT(name), INT(NODE_LEASE_MS), INT(sql->clock->monotonic_ns()));
 }
 
 // The row stays locked until the commit, so no claim can come between this check and the writes.
@@ -71,7 +70,7 @@ bool nodes_forget(Sql *sql, int64_t node) {
   return sql_ok(sql);
 }
 
-#define SELECT_NODES "SELECT id, name, url, lease_ms >= now_ms() FROM nodes"
+#define SELECT_NODES "SELECT id, name, lease_ms >= now_ms() FROM nodes"
 
 static bool read_node(Sql *sql, SqlRows *rows, NodeRow *node) {
   *node = (NodeRow){0};
@@ -79,17 +78,9 @@ static bool read_node(Sql *sql, SqlRows *rows, NodeRow *node) {
     return sql_ok(sql);
   node->id = sql_integer(rows, 0);
   sql_copy_text(rows, 1, node->name, sizeof node->name);
-  sql_copy_text(rows, 2, node->url, sizeof node->url);
   node->self = node->id == sql->node;
-  node->live = node->self || sql_integer(rows, 3);
+  node->live = node->self || sql_integer(rows, 2);
   return true;
-}
-
-bool nodes_list(Sql *sql, Buffer *nodes) {
-  SqlRows *rows = SQL_QUERY(sql, SELECT_NODES " ORDER BY id");
-  for (NodeRow node; read_node(sql, rows, &node) && node.id;)
-    buffer_add(nodes, &node, sizeof node);
-  return sql_ok(sql);
 }
 
 bool nodes_find_by_session(Sql *sql, Id session, NodeRow *node) {
@@ -104,22 +95,16 @@ bool nodes_find_by_heat(Sql *sql, Id heat, NodeRow *node) {
   return read_node(sql, SQL_QUERY(sql, text, INT(heat)), node);
 }
 
-bool nodes_find_by_name(Sql *sql, const char *name, NodeRow *holder) {
+static bool find_holder(Sql *sql, const char *name, NodeRow *holder) {
   const char *text = SELECT_NODES " WHERE id = (SELECT node FROM node_names WHERE name = $1)";
   return read_node(sql, SQL_QUERY(sql, text, TEXT(name)), holder);
 }
 
 bool nodes_hold_name(Sql *sql, const char *name, NodeRow *holder) {
   sql_lock(sql);
-  if (!nodes_find_by_name(sql, name, holder) || holder->live)
+  if (!find_holder(sql, name, holder) || holder->live)
     return sql_ok(sql);
   SQL_RUN(sql, "INSERT INTO node_names VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET node = $2",
           TEXT(name), INT(sql->node));
-  return nodes_find_by_name(sql, name, holder);
-}
-
-bool nodes_release_name(Sql *sql, const char *name) {
-  sql_lock(sql);
-  SQL_RUN(sql, "DELETE FROM node_names WHERE name = $1 AND node = $2", TEXT(name), INT(sql->node));
-  return sql_ok(sql);
+  return find_holder(sql, name, holder);
 }

@@ -35,19 +35,15 @@ bool nodes_forget(Sql *sql, int64_t node);
 
 typedef struct {
   int64_t id; // 0 if there is none
-  char name[256], url[512];
+  char name[256];
   bool live; // holds its lease; otherwise its rounds are about to be taken over
   bool self;
 } NodeRow;
 
-// Appends a NodeRow for each node.
-bool nodes_list(Sql *sql, Buffer *nodes);
 // The node that has, or last had, the latest round of a session or of a heat.
 bool nodes_find_by_session(Sql *sql, Id session, NodeRow *node);
 bool nodes_find_by_heat(Sql *sql, Id heat, NodeRow *node);
 
-// Gives a name, such as a lobby's code, to this node, unless a live node holds it already. Either
-// way `holder` is who has it now. A node's names go when it does.
+// Gives a name, such as that of a challenge's lobbies, to this node, unless a live node holds it
+// already. Either way `holder` is who has it now. A node's names go when it does.
 bool nodes_hold_name(Sql *sql, const char *name, NodeRow *holder);
-bool nodes_find_by_name(Sql *sql, const char *name, NodeRow *holder);
-bool nodes_release_name(Sql *sql, const char *name);

@@ -1,6 +1,7 @@
 // Starting, finishing and adopting rounds. rounds_load.c reads them.
 #include "store/rounds.h"
 
+#include "store/attempt_columns.h"
 #include "store/batches.h"
 #include "store/bests.h"
 #include "store/budget.h"
@@ -15,8 +16,7 @@ bool rounds_may_start(Sql *sql, const char *challenge, const char *window, const
   SqlRows *rows = SQL_QUERY(
       sql,
       "SELECT (SELECT key FROM attempts WHERE player = $3 AND challenge = $1 AND outcome = ''"
-      " LIMIT 1), CASE WHEN $4 > 0 THEN (SELECT COUNT(*) FROM attempts WHERE player = $3"
-      " AND board = " BOARD_OF_WINDOW " AND outcome <> 'void') END,"
+      " LIMIT 1), CASE WHEN $4 > 0 THEN (" COUNT_USED_ATTEMPTS ") END,"
       " (SELECT 1 FROM hidden_names WHERE player = $3)",
       TEXT(challenge), TEXT(window), TEXT(player), INT(attempts_allowed));
   *verdict = (StartVerdict){START_OK};

@@ -17,7 +17,7 @@ static const char *const format_1[] = {
     "INSERT INTO counters VALUES (0, 0, 0)",
     "CREATE TABLE secrets (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID",
 
-    "CREATE TABLE nodes (id INTEGER PRIMARY KEY, name TEXT, url TEXT, lease_ms INTEGER,"
+    "CREATE TABLE nodes (id INTEGER PRIMARY KEY, name TEXT, lease_ms INTEGER,"
     " claimed_by INTEGER, alive_ns INTEGER, alive_ms INTEGER)",
     "CREATE TABLE node_names (name TEXT PRIMARY KEY, node INTEGER) WITHOUT ROWID",
     "CREATE TABLE relay (command INTEGER, receiver INTEGER, sender INTEGER, sent_ms INTEGER,"

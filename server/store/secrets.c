@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "proto/encoding.h"
 #include "proto/memory.h"
 #include "store/folder.h"
 #include "store/internal.h"
@@ -77,20 +78,14 @@ static bool read_files(Store *store, Load *load, Failure *failure) {
   return true;
 }
 
-static bool decode(const char *text, uint8_t key[KEY_BYTES]) {
-  size_t length;
-  return sodium_hex2bin(key, KEY_BYTES, text, strlen(text), NULL, &length, NULL) == 0 &&
-         length == KEY_BYTES;
-}
-
 static bool unpack(const Load *load, Secrets *secrets, Failure *failure) {
   memcpy(secrets->admin_token, load->texts[ADMIN_TOKEN], TEXT_BYTES);
   memcpy(secrets->ticket_secret, load->texts[TICKET_SECRET], TEXT_BYTES);
   memcpy(secrets->webhook_secret, load->texts[WEBHOOK_SECRET], TEXT_BYTES);
   uint8_t signing_seed[KEY_BYTES];
-  if (!decode(load->texts[TOKEN_KEY], secrets->token_key) ||
-      !decode(load->texts[SEED_KEY], secrets->seed_key) ||
-      !decode(load->texts[SIGNING_SEED], signing_seed))
+  if (!hex_parse(load->texts[TOKEN_KEY], secrets->token_key, KEY_BYTES) ||
+      !hex_parse(load->texts[SEED_KEY], secrets->seed_key, KEY_BYTES) ||
+      !hex_parse(load->texts[SIGNING_SEED], signing_seed, KEY_BYTES))
     return FAIL(failure, ERROR_STORAGE, "the database is damaged: a key cannot be read");
   crypto_sign_seed_keypair(secrets->signing_public_key, secrets->signing_secret_key, signing_seed);
   return true;
@@ -108,4 +103,10 @@ bool secrets_load(Store *store, Secrets *secrets, Failure *failure) {
     free(load.files[kind]);
   }
   return loaded;
+}
+
+bool secrets_is_admin_token(const Secrets *secrets, const char *given) {
+  size_t length = strlen(secrets->admin_token);
+  return length && strlen(given) == length &&
+         sodium_memcmp(given, secrets->admin_token, length) == 0;
 }

@@ -14,3 +14,5 @@ typedef struct {
 } Secrets;
 
 bool secrets_load(Store *store, Secrets *secrets, Failure *failure);
+// Takes as long wherever a wrong token differs.
+bool secrets_is_admin_token(const Secrets *secrets, const char *given);

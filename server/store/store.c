@@ -74,7 +74,7 @@ static bool become_node(Store *store, const StoreOptions *options, Failure *fail
   gethostname(host, sizeof host - 1);
   sql_begin(sql, SQL_WRITE_DURABLY);
   nodes_join(sql, options->node_name ? options->node_name : host,
-             options->node_url ? options->node_url : "", last ? strtoll(last, NULL, 10) : 0);
+             last ? strtoll(last, NULL, 10) : 0);
   free(last);
   store->reader.sql->node = sql->node;
   char id[24];

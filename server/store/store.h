@@ -43,11 +43,11 @@ typedef struct {
   // database the folder's daemon last used.
   const char *url;
   const SystemClock *clock;
-  bool daemon;                      // takes the folder's lock, and is a node that owns rounds
-  bool manual;                      // starts no thread: the caller runs store_work
-  bool existing;                    // refuses a folder that has no database yet
-  int64_t budget_bytes;             // see budget.h; 0 for no limit
-  const char *node_name, *node_url; // how other nodes know and reach this one; may be NULL
+  bool daemon;           // takes the folder's lock, and is a node that owns rounds
+  bool manual;           // starts no thread: the caller runs store_work
+  bool existing;         // refuses a folder that has no database yet
+  int64_t budget_bytes;  // see budget.h; 0 for no limit
+  const char *node_name; // how other nodes and clients know this one; NULL for the host's name
 } StoreOptions;
 
 // Creates or migrates the schema. A damaged or newer database is refused untouched.

@@ -3,6 +3,7 @@
 #include <lauxlib.h>
 #include <math.h>
 
+#include "core/round.h"
 #include "games/lua/instance.h"
 #include "games/lua/lazy.h"
 #include "games/lua/values.h"
@@ -212,8 +213,7 @@ static int api_add_score(lua_State *lua) {
 
 static int api_outcome(lua_State *lua) {
   Outcome outcome = game_outcome(game_to_read(lua), seat_at(lua, 1));
-  static const char *const names[] = {NULL, "won", "lost", "timeout", "abandoned", "void"};
-  lua_pushstring(lua, names[outcome]);
+  lua_pushstring(lua, outcome == OUTCOME_NONE ? NULL : outcome_name(outcome));
   return 1;
 }
 
