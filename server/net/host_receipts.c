@@ -5,11 +5,9 @@
 #include "contest/receipt_film.h"
 #include "proto/memory.h"
 
-// Anyone can ask, so the public's queue is bounded in length, in memory and in time.
-enum { MOST_PUBLIC_PROOFS = 1000, MOST_PUBLIC_JOURNAL_BYTES = LIMIT_JOURNAL_BYTES };
+// Anyone can ask. Each proof is loaded and made by one of the few threads of libuv's pool, so only
+// that many journals are in memory, or ahead of players' own reads in the store's queue.
 #define LONGEST_PUBLIC_WAIT_NS (5 * SECOND_NS)
-static atomic_int proofs_under_way;
-static atomic_size_t journal_bytes_held;
 
 // A receipt or a replay in the making.
 typedef struct {
@@ -20,34 +18,34 @@ typedef struct {
   bool for_host, film;
   StoredRound stored;
   int seat;
-  size_t bytes_held;
   int64_t asked_ns;
   Failure refusal;
   Buffer body;
 } Proof;
 
-static const Failure too_many = {ERROR_BUSY, 1,
-                                 "Many replays are being made. Try again in a moment."};
+// Whether the round would show others what they are playing, or have yet to play. The calendar
+// cannot tell the first: pauses and outages keep a round going long after its window.
+static bool find_if_secret(Proof *proof, Sql *sql, bool *secret) {
+  const RoundRow *row = &proof->stored.row;
+  *secret = row->secret &&
+            contest_keeps_secret(proof->contest, row->challenge, row->window, row->rules_hash);
+  return (*secret || !row->heat || rounds_heat_running(sql, row->heat, secret)) &&
+         (*secret || !row->secret || rounds_secret_running(sql, row->number, secret));
+}
 
 // Returns false only if SQL failed.
 static bool check_access(Proof *proof, Sql *sql) {
   const RoundRow *row = &proof->stored.row;
-  Failure *refusal = &proof->refusal;
-  bool heat_runs = false;
+  bool secret = false;
   if (!row->number)
-    failure_set(refusal, ERROR_NOT_FOUND, "There is no such attempt.");
-  else if (!*row->attempts[0].result.outcome)
-    failure_set(refusal, ERROR_NOT_FOUND, "This attempt has not finished yet.");
-  else if (proof->for_host)
-    return true;
-  else if (row->heat && !rounds_heat_running(sql, row->heat, &heat_runs))
+    failure_set(&proof->refusal, ERROR_NOT_FOUND, "There is no such attempt.");
+  else if (!row_is_finished(row))
+    failure_set(&proof->refusal, ERROR_NOT_FOUND, "This attempt has not finished yet.");
+  else if (!proof->for_host && !find_if_secret(proof, sql, &secret))
     return false;
-  else if (heat_runs || (row->secret && contest_keeps_secret(proof->contest, row->challenge,
-                                                             row->window, row->rules_hash)))
-    failure_set(refusal, ERROR_HOST_ONLY,
+  else if (secret)
+    failure_set(&proof->refusal, ERROR_HOST_ONLY,
                 "Only the host can see this while others may still play the same round.");
-  else if (journal_bytes_held > MOST_PUBLIC_JOURNAL_BYTES)
-    *refusal = too_many;
   return true;
 }
 
@@ -62,8 +60,6 @@ static bool load(StoreJob *job, Sql *sql) {
     return true;
   if (!stored_round_load(proof->contest, sql, stored))
     return false;
-  journal_bytes_held += stored->journal.length - proof->bytes_held;
-  proof->bytes_held = stored->journal.length;
   proof->seat = round_row_seat(&stored->row, proof->attempt);
   bool is_void = outcome_named(stored->row.attempts[proof->seat].result.outcome) == OUTCOME_VOID;
   if (!stored->rules)
@@ -75,13 +71,17 @@ static bool load(StoreJob *job, Sql *sql) {
 
 static void make(void *context) {
   Proof *proof = context;
-  if (!proof->for_host &&
-      proof->contest->clock->monotonic_ns() - proof->asked_ns > LONGEST_PUBLIC_WAIT_NS)
-    proof->refusal = too_many;
-  else if (proof->film)
-    film_write(&proof->body, &proof->stored, proof->seat, proof->contest->clock);
-  else
-    receipt_write(&proof->body, &proof->stored, proof->seat, &proof->contest->secrets);
+  const Contest *contest = proof->contest;
+  if (!proof->for_host && contest->clock->monotonic_ns() - proof->asked_ns > LONGEST_PUBLIC_WAIT_NS)
+    proof->refusal =
+        (Failure){ERROR_BUSY, 1, "Many replays are being made. Try again in a moment."};
+  else if (!store_run(contest->store, &proof->job))
+    proof->refusal = proof->job.failure;
+  if (!proof->refusal.code && proof->film)
+    film_write(&proof->body, &proof->stored, proof->seat, contest->clock);
+  else if (!proof->refusal.code)
+    receipt_write(&proof->body, &proof->stored, proof->seat, &contest->secrets);
+  stored_round_free(&proof->stored);
 }
 
 static void answer(void *context) {
@@ -90,37 +90,19 @@ static void answer(void *context) {
     respond_failure(proof->request, &proof->refusal);
   else
     respond_json(proof->request, &proof->body);
-  stored_round_free(&proof->stored);
-  journal_bytes_held -= proof->bytes_held;
-  proofs_under_way--;
   free(proof);
-}
-
-static void on_loaded(StoreJob *job) {
-  Proof *proof = (Proof *)job;
-  if (job->failure.code)
-    proof->refusal = job->failure;
-  if (proof->refusal.code)
-    answer(proof);
-  else
-    request_work(proof->request, make, answer, proof);
 }
 
 static void prove(Request *request, bool film) {
   Proof *proof = memory_zeroed(sizeof *proof);
-  *proof = (Proof){.job = {.mode = STORE_READ, .run = load, .done = on_loaded},
+  *proof = (Proof){.job = {.mode = STORE_READ, .run = load},
                    .request = request,
                    .contest = request_site(request)->contest,
                    .attempt = id_parse(request_segment(request, 0)),
                    .for_host = request_is_admin(request),
                    .film = film};
   proof->asked_ns = proof->contest->clock->monotonic_ns();
-  if (++proofs_under_way > MOST_PUBLIC_PROOFS && !proof->for_host) {
-    proof->refusal = too_many;
-    answer(proof);
-  } else {
-    contest_submit(request_hall(request), &proof->job);
-  }
+  request_work(request, make, answer, proof);
 }
 
 void get_receipt(Request *request) {

@@ -76,6 +76,8 @@ bool rounds_load_by_attempt(Sql *sql, Id attempt, RoundRow *row);
 bool rounds_load_running(Sql *sql, int64_t node, Buffer *rows);
 bool rounds_load_heat(Sql *sql, Id heat, Buffer *rows);
 bool rounds_heat_running(Sql *sql, Id heat, bool *running);
+// Whether a round of the same challenge and window as round `number` is running, and is `secret`.
+bool rounds_secret_running(Sql *sql, int64_t number, bool *running);
 // Appends the stored form of the rules, or nothing.
 bool rounds_load_rules(Sql *sql, const uint8_t hash[32], Buffer *rules_json);
 // Gives a running round to this node, with row->origin_ns on this node's clock.

@@ -117,6 +117,14 @@ bool rounds_heat_running(Sql *sql, Id heat, bool *running) {
   return sql_ok(sql);
 }
 
+bool rounds_secret_running(Sql *sql, int64_t number, bool *running) {
+  *running = SQL_INTEGER(sql,
+                         "SELECT 1 FROM rounds WHERE running = 1 AND secret = 1"
+                         " AND board = (SELECT board FROM rounds WHERE number = $1) LIMIT 1",
+                         INT(number));
+  return sql_ok(sql);
+}
+
 bool rounds_load_rules(Sql *sql, const uint8_t hash[32], Buffer *rules_json) {
   SqlRows *rows = SQL_QUERY(sql, "SELECT json FROM rules WHERE hash = $1", BYTES(hash, 32));
   if (sql_next(rows)) {

@@ -54,7 +54,7 @@ typedef struct {
 Store *store_open(const StoreOptions *options, Failure *failure);
 // From any thread.
 void store_submit(Store *store, StoreJob *job);
-// Submits a job and waits for it, for start-up and the command line. `done` and `reply` are unused.
+// Submits a job and waits for it, on any thread that runs no rounds. `done` and `reply` are unused.
 bool store_run(Store *store, StoreJob *job);
 // For a manual store: runs the waiting jobs as one transaction. Returns whether any were waiting.
 bool store_work(Store *store);

@@ -180,6 +180,19 @@ test('what others have yet to play is for the host only', async (t) => {
   assert.equal((await proof(raced.attempt)).status, 200);
 });
 
+test('a shared seed stays secret while any round of it runs, whatever the config says', async (t) => {
+  const section = '[challenge c]\ngame = memory\ngame.pairs = 1\n';
+  const own = await startDaemon(t, { config: `${section}seed = shared\n` });
+  const slow = await own.join('c');
+  const { attempt } = await winMemory(own, 'c');
+  await own.reload(section);
+  await own.join('c');
+  assert.equal((await own.get(`/v1/attempts/${attempt}/receipt`)).body.error?.code, 'host_only');
+  await act(own, 'end', { session: slow.joined.session });
+  await slow.next('result');
+  assert.equal((await own.get(`/v1/attempts/${attempt}/receipt`)).status, 200);
+});
+
 /** Every view that the patches lead through. */
 function viewsOf(patches) {
   const views = [];

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <sys/un.h>
 #include <unistd.h>
+#include <uv.h>
 
 #include "cli/config_file.h"
 #include "contest/hall.h"
@@ -254,6 +255,49 @@ static void a_silent_connection_is_closed(void **state) {
   stop();
 }
 
+static int ask(const char *path, const char *token) {
+  int fd = open_connection();
+  dprintf(fd, "GET %s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n\r\n", path,
+          token);
+  return fd;
+}
+
+static void expect_answer(int fd, const char *part) {
+  char answer[2048] = "";
+  assert_true(is_readable(fd, PATIENCE_MS));
+  assert_true(recv(fd, answer, sizeof answer - 1, MSG_WAITALL) > 0);
+  assert_contains(answer, part);
+  close(fd);
+}
+
+static void occupy_pool(uv_work_t *work) {
+  (void)work;
+  hang(NULL);
+}
+
+static void receipts_that_wait_too_long_are_refused_but_for_the_host(void **state) {
+  (void)state;
+  static const char path[] = "/v1/attempts/0123456789abcdef/receipt";
+  start("1000000000");
+  uv_loop_t loop;
+  uv_work_t work;
+  uv_loop_init(&loop);
+  uv_queue_work(&loop, &work, occupy_pool, NULL);
+  meet(NULL);
+  int guest = ask(path, "none"), host = ask(path, rig.options.contest->secrets.admin_token);
+  // Workers take connections in turn, so each has read the above by its second answer.
+  for (int i = 0; i < 4; i++)
+    expect_answer(ask("/v1/key", "none"), "Ed25519");
+  skipped_ns += 6 * SECOND_NS;
+  sem_post(&release);
+  expect_answer(guest, "\"code\":\"busy\"");
+  expect_answer(host, "no such attempt");
+  expect_answer(ask(path, "none"), "no such attempt");
+  uv_run(&loop, UV_RUN_DEFAULT);
+  uv_loop_close(&loop);
+  stop();
+}
+
 // Polls `period_ns` apart, or as the pace says, for a second. Returns how often.
 static int count_polls(Pace *pace, int64_t *now_ns, int64_t period_ns, size_t connections) {
   int polls = 0;
@@ -279,12 +323,14 @@ static void only_a_busy_worker_rests(void **state) {
 
 int main(void) {
   server_hold_signals();
+  setenv("UV_THREADPOOL_SIZE", "1", 1);
   sem_init(&release, 0, 0);
   pthread_barrier_init(&meeting, NULL, 2);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_watchdog_starves_while_one_worker_hangs),
       cmocka_unit_test(a_hidden_tab_stays_for_ten_minutes_and_a_dead_peer_goes),
       cmocka_unit_test(a_silent_connection_is_closed),
+      cmocka_unit_test(receipts_that_wait_too_long_are_refused_but_for_the_host),
       cmocka_unit_test(only_a_busy_worker_rests),
   };
   return sodium_init() < 0 || cmocka_run_group_tests(tests, NULL, NULL);

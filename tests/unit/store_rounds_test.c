@@ -27,10 +27,12 @@ static void a_round_reads_back_as_written(void **state) {
   fixture_start(sql, &row, 0);
   bool running;
   assert_true(rounds_heat_running(sql, 77, &running) && running);
+  assert_true(rounds_secret_running(sql, row.number, &running) && running);
   row.attempts[1].result = (AttemptResult){"", 0, 1, 2, 3, 4, 5, 6, 7, 8, 0, string_copy("{}")};
   fixture_set_result(&row, "timeout", INT64_MIN, 9);
   rounds_finish(sql, &row);
   assert_true(rounds_heat_running(sql, 77, &running) && !running);
+  assert_true(rounds_secret_running(sql, row.number, &running) && !running);
 
   assert_true(rounds_load_by_attempt(sql, row.attempts[1].id, &loaded));
   assert_true(loaded.number == row.number && loaded.session == row.session && loaded.heat == 77);
