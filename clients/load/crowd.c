@@ -32,23 +32,34 @@ static void send_on_errand(Crowd *crowd, Errand *errand) {
   uv_sem_wait(&crowd->done);
 }
 
-// The timer stays readable, and so calls this again, until the wheel has caught up.
+// Returns false if more may be due.
+static bool ring_alarms(Crowd *crowd) {
+  int64_t now_ns = monotonic_ns();
+  for (int rung = 0; rung < MOST_ALARMS_A_TURN; rung++) {
+    Alarm *alarm = alarms_take(&crowd->alarms, now_ns);
+    if (!alarm)
+      return true;
+    alarm->ring(alarm);
+  }
+  return false;
+}
+
+// The timer stays readable, and so calls this again, until the alarms have caught up.
 static void on_tick(uv_poll_t *ticker, int status, int events) {
   (void)status;
   (void)events;
   Crowd *crowd = ticker->loop->data;
   uint64_t ticks;
-  if (wheel_turn(&crowd->wheel, monotonic_ns(), MOST_ALARMS_A_TURN) &&
-      read(crowd->timer, &ticks, sizeof ticks) > 0)
-    wheel_turn(&crowd->wheel, monotonic_ns(), MOST_ALARMS_A_TURN);
+  if (ring_alarms(crowd) && read(crowd->timer, &ticks, sizeof ticks) > 0)
+    ring_alarms(crowd);
 }
 
 // libuv's timers would wake anywhere within a millisecond, which would count as latency.
 static void start_ticker(Crowd *crowd) {
-  crowd->wheel.reached_ms = monotonic_ns() / MILLISECOND_NS;
+  crowd->alarms.cursor_ms = monotonic_ns() / MILLISECOND_NS;
   struct itimerspec every = {.it_interval.tv_nsec = MILLISECOND_NS,
-                             .it_value.tv_sec = crowd->wheel.reached_ms / 1000,
-                             .it_value.tv_nsec = crowd->wheel.reached_ms % 1000 * MILLISECOND_NS};
+                             .it_value.tv_sec = crowd->alarms.cursor_ms / 1000,
+                             .it_value.tv_nsec = crowd->alarms.cursor_ms % 1000 * MILLISECOND_NS};
   crowd->timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
   timerfd_settime(crowd->timer, TFD_TIMER_ABSTIME, &every, NULL);
   uv_poll_init(&crowd->loop, &crowd->ticker, crowd->timer);

@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <uv.h>
 
-#include "clients/load/alarm.h"
 #include "clients/load/bot.h"
 #include "clients/load/plan.h"
 #include "clients/load/tally.h"
+#include "contest/alarms.h"
 #include "proto/ids.h"
 
 typedef struct Player Player;
@@ -49,7 +49,7 @@ struct Crowd {
   Commons *commons;
   const Plan *plan;
   uv_loop_t loop;
-  Wheel wheel;
+  Alarms alarms;
   Tally tally;
   Roll roll;
   LuaBot *lua;

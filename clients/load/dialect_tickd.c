@@ -1,5 +1,6 @@
 // A player's side of docs/protocol.md.
 #include <ctype.h>
+#include <curl/curl.h>
 
 #include "base/system_clock.h"
 #include "clients/load/player.h"
@@ -26,6 +27,11 @@ static void connected(Player *player) {
   int length = endpoint ? (int)(endpoint - prefix) : (int)strlen(prefix);
   Buffer path = {0};
   buffer_printf(&path, "%.*s/v1/play", length - (length && prefix[length - 1] == '/'), prefix);
+  if (player->stay.node) {
+    char *node = curl_easy_escape(NULL, player->stay.node, 0);
+    buffer_printf(&path, "?node=%s", node);
+    curl_free(node);
+  }
   link_upgrade(&player->link, buffer_text(&path));
   buffer_free(&path);
 }
@@ -255,6 +261,14 @@ static void on_error(Player *player, const Message *error, int64_t now_ns) {
   if (player->stay.restarting &&
       (code == ERROR_NO_ATTEMPTS_LEFT || code == ERROR_RESTART_REFUSED)) {
     player_move_on(player);
+    return;
+  }
+  // A second `moved` to the same node means that the proxy does not route by it.
+  if (code == ERROR_MOVED && error->node &&
+      (!player->stay.node || strcmp(player->stay.node, error->node) != 0)) {
+    free(player->stay.node);
+    player->stay.node = string_copy(error->node);
+    player_retry(player, 0);
     return;
   }
   if (code == ERROR_BUSY)

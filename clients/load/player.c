@@ -11,8 +11,15 @@
 #define DEAF_NS (5 * SECOND_NS)
 enum { SLOW_READER_BUFFER_BYTES = 2048, TRIES_A_CONNECTION = 4 };
 
+// Alarms ring on whole milliseconds. Each keeps the one at which it was due, so that a delay of the
+// tester's own is measured and never hidden.
 static void set(Player *player, Alarm *alarm, int64_t due_ns) {
-  alarm_set(&player->crowd->wheel, alarm, due_ns);
+  int64_t due_ms = (due_ns + MILLISECOND_NS - 1) / MILLISECOND_NS;
+  alarm_set(&player->crowd->alarms, alarm, due_ms * MILLISECOND_NS, false);
+}
+
+static void cancel(Player *player, Alarm *alarm) {
+  alarm_clear(&player->crowd->alarms, alarm);
 }
 
 // From 0 to 1, and evenly spread over any run of numbers.
@@ -36,7 +43,7 @@ static void hang_up(Player *player, bool politely) {
 static void call_at(Player *player, int64_t due_ns) {
   set(player, &player->call, due_ns);
   if (!player->wanted_ns) {
-    player->wanted_ns = player->call.due_ns;
+    player->wanted_ns = player->call.at_ns;
     player->rejoining = player->stay.token != NULL;
   }
 }
@@ -63,14 +70,15 @@ static void write_off(Player *player) {
 static void end_stay(Player *player) {
   hang_up(player, true);
   free(player->stay.token);
+  free(player->stay.node);
   outbox_clear(&player->stay.outbox);
   mind_forget(&player->mind);
   player->stay = (Stay){0};
   player->wanted_ns = 0;
   player->owed_clock = player->indulging = false;
-  alarm_cancel(&player->leave);
-  alarm_cancel(&player->habit);
-  alarm_cancel(&player->call);
+  cancel(player, &player->leave);
+  cancel(player, &player->habit);
+  cancel(player, &player->call);
 }
 
 void player_start_over(Player *player) {
@@ -115,7 +123,7 @@ void player_admit(Player *player, int64_t now_ns) {
   player->admitted = true;
   player->wanted_ns = player->failures = 0;
   set_seated(player, true);
-  alarm_cancel(&player->call);
+  cancel(player, &player->call);
 }
 
 // Whoever stops reading on purpose says nothing about the server's speed.
@@ -163,7 +171,7 @@ static void on_call(Alarm *alarm) {
     player->wanted_ns = 0;
     call_at(player, now_ns + FIRST_RETRY_NS);
   } else {
-    spread_add(&crowd->tally.timings[TIMING_CONNECT_LAG], now_ns - alarm->due_ns);
+    spread_add(&crowd->tally.timings[TIMING_CONNECT_LAG], now_ns - alarm->at_ns);
     set(player, alarm, now_ns + crowd->plan->timeout_ns);
     if (link_connect(&player->link, &crowd->loop, player->slow_reader * SLOW_READER_BUFFER_BYTES))
       crowd->commons->dialect->connected(player);
@@ -206,13 +214,13 @@ static void on_move(Alarm *alarm) {
       player_send_bare(player, MESSAGE_PING);
     return;
   }
-  make_move(player, alarm->due_ns);
+  make_move(player, alarm->at_ns);
   set(player, alarm, player->next_move_ns += ns_from_seconds(1 / player->crowd->plan->rate));
 }
 
 static void start_moving(Player *player) {
   double rate = player->crowd->plan->rate;
-  alarm_cancel(&player->move);
+  cancel(player, &player->move);
   if (rate == 0 || player->role == ROLE_SPECTATOR)
     return;
   int64_t period_ns = (int64_t)(1e9 / rate), now_ns = monotonic_ns();
@@ -231,7 +239,7 @@ static void on_habit(Alarm *alarm) {
     player_send_bare(player, was ? MESSAGE_RESUME : MESSAGE_PAUSE);
   player->crowd->tally.counts[COUNT_PAUSES] += player->pauser && player->indulging;
   int64_t spell_ns = player->slow_reader ? DEAF_NS : player->crowd->plan->pause_ns;
-  set(player, alarm, alarm->due_ns + (player->indulging ? spell_ns : BETWEEN_HABITS_NS));
+  set(player, alarm, alarm->at_ns + (player->indulging ? spell_ns : BETWEEN_HABITS_NS));
 }
 
 static void on_leave(Alarm *alarm) {
@@ -264,6 +272,9 @@ static void on_lost(Link *link, const char *cause, bool local) {
   crowd->roll.local_failures += local;
   tally_error(&crowd->tally, player->wanted_ns ? "connect_failed" : "disconnected", cause);
   player->stay.restarting = false;
+  // That node may be the one that has stopped.
+  free(player->stay.node);
+  player->stay.node = NULL;
   if (local || !crowd->commons->ever_connected)
     player_give_up(player);
   else
@@ -324,6 +335,6 @@ bool player_is_settled(const Player *player) {
 
 void player_free(Player *player) {
   end_stay(player);
-  alarm_cancel(&player->move);
+  cancel(player, &player->move);
   free(player);
 }

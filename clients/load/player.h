@@ -22,6 +22,7 @@ typedef struct {
 // What belongs to one session, and is forgotten on leaving it.
 typedef struct {
   char *token;
+  char *node; // of a cluster, if the daemon has sent the player there
   Id session, heat, last_result;
   int64_t round, last_state_ns;
   const Bot *bot;

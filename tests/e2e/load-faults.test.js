@@ -32,7 +32,8 @@ async function testAgainst(t, faults, flags = {}) {
   const handlers = { join: seat, rejoin: seat, input, ping: (_, send) => send(CLOCK), ...faults };
   const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
   t.after(() => server.close());
-  server.on('connection', (socket) => {
+  server.on('connection', (socket, request) => {
+    socket.path = request.url;
     const send = (...messages) => messages.forEach((each) => socket.send(JSON.stringify(each)));
     socket.on('error', () => {});
     socket.on('message', (data) =>
@@ -51,6 +52,15 @@ describe('tickd-load and a faulty daemon', { concurrency: 4 }, () => {
     const input = ({ seq }, send) => setTimeout(send, 400, state(seq));
     const { passed, timings, figures } = await reportOf(t, { input }, { max: 'input.p50=0.3s' });
     assert.ok(!passed && timings.input.p50 >= 399 && figures.inputs >= 20 && figures.lost === 0);
+  });
+
+  test('`moved` is followed, and is an error only if that does not help', async (t) => {
+    const moved = { type: 'error', code: 'moved', message: '', node: 'b 2' };
+    const join = (_, send, { path }) =>
+      path === '/v1/play?node=b%202' ? send(JOINED, CLOCK, state(0)) : send(moved);
+    assert.ok((await reportOf(t, { join })).passed);
+    const { passed, errors } = await reportOf(t, { join: (_, send) => send(moved) });
+    assert.ok(!passed && errors.moved.count === 1);
   });
 
   test('inputs that are never answered are lost', async (t) => {

@@ -7,9 +7,9 @@
 
 #include <cmocka.h>
 
-#include "clients/load/alarm.h"
 #include "clients/load/bot.h"
 #include "clients/load/outbox.h"
+#include "contest/alarms.h"
 #include "proto/memory.h"
 
 static void percentiles_are_never_low_and_barely_high(void **state) {
@@ -29,31 +29,38 @@ static void percentiles_are_never_low_and_barely_high(void **state) {
 
 typedef struct {
   Alarm alarm;
-  Wheel *wheel;
+  Alarms *alarms;
   int64_t period_ns, rings;
 } Repeater;
 
 static void repeat(Alarm *alarm) {
   Repeater *repeater = CONTAINER_OF(alarm, Repeater, alarm);
-  assert_int_equal(alarm->due_ns, ++repeater->rings * repeater->period_ns);
-  assert_true(alarm->due_ns <= repeater->wheel->reached_ms * MILLISECOND_NS);
-  alarm_set(repeater->wheel, alarm, alarm->due_ns + repeater->period_ns);
+  assert_int_equal(alarm->at_ns, ++repeater->rings * repeater->period_ns);
+  assert_true(alarm->at_ns <= repeater->alarms->cursor_ms * MILLISECOND_NS);
+  alarm_set(repeater->alarms, alarm, alarm->at_ns + repeater->period_ns, false);
+}
+
+// Returns whether it rang all that were due.
+static bool ring_up_to(Alarms *alarms, int64_t now_ns, int most) {
+  for (Alarm *alarm; most > 0 && (alarm = alarms_take(alarms, now_ns)); most--)
+    alarm->ring(alarm);
+  return most > 0;
 }
 
 static void a_stall_skips_no_alarm_and_moves_none(void **state) {
   (void)state;
-  Wheel wheel = {0};
-  Repeater repeaters[] = {{{.ring = repeat}, &wheel, 250 * MILLISECOND_NS},
-                          {{.ring = repeat}, &wheel, MILLISECOND_NS * WHEEL_SLOTS * 2},
-                          {{.ring = repeat}, &wheel, 250 * MILLISECOND_NS}};
+  static Alarms alarms;
+  Repeater repeaters[] = {{{.ring = repeat}, &alarms, 250 * MILLISECOND_NS},
+                          {{.ring = repeat}, &alarms, MILLISECOND_NS * ALARM_SLOTS * 2},
+                          {{.ring = repeat}, &alarms, 250 * MILLISECOND_NS}};
   for (size_t i = 0; i < COUNT_OF(repeaters); i++)
-    alarm_set(&wheel, &repeaters[i].alarm, repeaters[i].period_ns);
-  assert_true(wheel_turn(&wheel, 250 * MILLISECOND_NS - 1, 100));
+    alarm_set(&alarms, &repeaters[i].alarm, repeaters[i].period_ns, false);
+  assert_true(ring_up_to(&alarms, 250 * MILLISECOND_NS - 1, 100));
   assert_int_equal(repeaters[0].rings, 0);
-  alarm_cancel(&repeaters[2].alarm);
-  assert_false(wheel_turn(&wheel, 10 * SECOND_NS, 7));
-  assert_true(wheel_turn(&wheel, 10 * SECOND_NS, 100));
-  assert_int_equal(repeaters[0].rings, 40);
+  alarm_clear(&alarms, &repeaters[2].alarm);
+  assert_false(ring_up_to(&alarms, 40 * SECOND_NS, 7));
+  assert_true(ring_up_to(&alarms, 40 * SECOND_NS, 200));
+  assert_int_equal(repeaters[0].rings, 160);
   assert_int_equal(repeaters[1].rings, 4);
   assert_int_equal(repeaters[2].rings, 0);
 }
