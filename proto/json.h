@@ -10,7 +10,8 @@
 #include "proto/errors.h"
 
 // Parses one whole value, and refuses what cJSON would let through or silently change: trailing
-// text, deep nesting, \u0000, bad escapes, numbers out of range. The caller deletes the result.
+// text, deep nesting, \u0000, bad escapes. A number too large for a double is null. The caller
+// deletes the result.
 cJSON *json_parse(const char *text, size_t length, Failure *failure);
 // A member's value, or NULL (NaN) if it is missing or of another type.
 const char *json_get_text(const cJSON *object, const char *key);

@@ -37,12 +37,12 @@ static bool check_text(const char *text, size_t length, Failure *failure) {
   return true;
 }
 
-static bool numbers_are_finite(const cJSON *tree) {
-  for (const cJSON *child = tree->child; child; child = child->next) {
-    if (!numbers_are_finite(child))
-      return false;
-  }
-  return isfinite(tree->valuedouble);
+// JSON has no way to write infinity again, so a journal could not repeat it.
+static void make_infinities_null(cJSON *tree) {
+  for (cJSON *child = tree->child; child; child = child->next)
+    make_infinities_null(child);
+  if (!isfinite(tree->valuedouble))
+    tree->type = cJSON_NULL;
 }
 
 cJSON *json_parse(const char *text, size_t length, Failure *failure) {
@@ -53,12 +53,11 @@ cJSON *json_parse(const char *text, size_t length, Failure *failure) {
   size_t at = text ? (size_t)(end - text) : 0;
   while (tree && at < length && isspace((unsigned char)text[at]))
     at++;
-  if (!tree || at < length)
-    failure_set(failure, ERROR_MALFORMED, "not JSON: unexpected text at byte %zu", at);
-  else if (!numbers_are_finite(tree))
-    failure_set(failure, ERROR_MALFORMED, "a number is too large");
-  else
+  if (tree && at == length) {
+    make_infinities_null(tree);
     return tree;
+  }
+  failure_set(failure, ERROR_MALFORMED, "not JSON: unexpected text at byte %zu", at);
   cJSON_Delete(tree);
   return NULL;
 }

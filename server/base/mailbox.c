@@ -40,13 +40,18 @@ void mailbox_post(Mailbox *mailbox, Task *task) {
   pthread_mutex_unlock(&mailbox->lock);
 }
 
-bool mailbox_drain(Mailbox *mailbox) {
+Task *mailbox_take(Mailbox *mailbox) {
   pthread_mutex_lock(&mailbox->lock);
   Task *task = mailbox->first;
   mailbox->first = NULL;
   mailbox->end = &mailbox->first;
   pthread_mutex_unlock(&mailbox->lock);
 
+  return task;
+}
+
+bool mailbox_drain(Mailbox *mailbox) {
+  Task *task = mailbox_take(mailbox);
   bool any = task != NULL;
   for (Task *next; task; task = next) {
     next = task->next;

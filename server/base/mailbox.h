@@ -16,6 +16,8 @@ Mailbox *mailbox_new(void);
 // with NULL returns, the old one is never called again.
 void mailbox_set_wake(Mailbox *mailbox, void (*wake)(void *context), void *context);
 void mailbox_post(Mailbox *mailbox, Task *task);
+// Takes the tasks posted so far, linked by `next`, for the owner to run at its own pace.
+Task *mailbox_take(Mailbox *mailbox);
 // Runs the tasks posted so far. Returns whether there were any.
 bool mailbox_drain(Mailbox *mailbox);
 // The mailbox must be empty.

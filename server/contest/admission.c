@@ -1,6 +1,5 @@
 #include "contest/admission.h"
 
-#include <sodium.h>
 #include <stdlib.h>
 
 #include "contest/audience.h"
@@ -125,9 +124,7 @@ static bool admit_rejoin(Hall *hall, Client *client, const Message *message, Fai
 }
 
 static bool admit_watch(Hall *hall, Client *client, const Message *message, Failure *failure) {
-  const char *token = hall->contest->secrets.admin_token;
-  bool host = message->key && strlen(message->key) == strlen(token) &&
-              sodium_memcmp(message->key, token, strlen(token)) == 0;
+  bool host = message->key && secrets_is_admin_token(&hall->contest->secrets, message->key);
   if (message->key && !host)
     return FAIL(failure, ERROR_UNAUTHORIZED, "\"key\" is not the admin token.");
   if (!message->session == !message->heat)

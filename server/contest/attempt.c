@@ -1,5 +1,6 @@
 #include "contest/attempt.h"
 
+#include <endian.h>
 #include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,11 +19,14 @@ bool window_is_open(const Challenge *challenge, int64_t at_ms, Window *window, F
   return false;
 }
 
-static void derive_shared_seed(RoundRow *row, const Secrets *secrets) {
+static void derive_shared_seed(RoundRow *row, const Schedule *schedule, const Secrets *secrets) {
   crypto_generichash_state state;
   crypto_generichash_init(&state, secrets->seed_key, sizeof secrets->seed_key, sizeof row->seed);
   crypto_generichash_update(&state, (const uint8_t *)row->challenge, strlen(row->challenge) + 1);
   crypto_generichash_update(&state, (const uint8_t *)row->window, strlen(row->window));
+  // A challenge that closes gives its seed away, so one that is opened again needs another.
+  uint64_t opens_ms = htole64(schedule->every == EVERY_NEVER ? (uint64_t)schedule->opens_ms : 0);
+  crypto_generichash_update(&state, (const uint8_t *)&opens_ms, sizeof opens_ms);
   crypto_generichash_final(&state, row->seed, sizeof row->seed);
 }
 
@@ -48,7 +52,7 @@ bool plan_draw_up(Plan *plan, Hall *hall, const Challenge *challenge, int64_t st
   };
   memcpy(plan->row.rules_hash, challenge->rules->hash, RULES_HASH_BYTES);
   if (challenge->shared_seed)
-    derive_shared_seed(&plan->row, &hall->contest->secrets);
+    derive_shared_seed(&plan->row, &challenge->schedule, &hall->contest->secrets);
   else
     randombytes_buf(plan->row.seed, sizeof plan->row.seed);
   return true;

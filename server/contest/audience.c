@@ -183,6 +183,10 @@ static const Buffer *encode_watching(const Audience *audience) {
                                       .delay_ns = audience->delay_ns});
 }
 
+void audience_note_names(Audience *audience) {
+  buffer_copy(&audience->watching, encode_watching(audience));
+}
+
 static void film_all(Audience *audience) {
   audience->view_changed = audience->clock_changed = true;
   film(audience);
@@ -265,7 +269,7 @@ static Audience *audience_new(Session *session) {
                          .delay_ns = challenge ? challenge->spectator_delay_ns : 0};
   config_release(config);
   crowd_init(&audience->crowd, hall);
-  buffer_copy(&audience->watching, encode_watching(audience));
+  audience_note_names(audience);
   session_apply(session, (Event){EVENT_TICK});
   film_all(audience);
   if (session->phase == PHASE_FINISHED)

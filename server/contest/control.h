@@ -9,10 +9,11 @@ typedef enum {
   CONTROL_INSPECT, // the summary, and each seat's view
   CONTROL_PAUSE,
   CONTROL_RESUME,
-  CONTROL_ADD_TIME,  // value: seconds
-  CONTROL_SCALE,     // value
-  CONTROL_END,       // as `abandoned`, with the score so far
-  CONTROL_VOID,      // and give the attempt back
+  CONTROL_ADD_TIME, // value: seconds
+  CONTROL_SCALE,    // value
+  CONTROL_END,      // as `abandoned`, with the score so far
+  CONTROL_VOID,     // and give the attempt back
+                    // Those above are for sessions, those below for lobbies, and this one for both.
   CONTROL_HIDE_NAME, // of `player` from others, or with value 0 shows it again
   CONTROL_LIST_LOBBIES,
   CONTROL_OPEN_LOBBY,  // of `challenge`; it waits for CONTROL_START_LOBBY, or until full

@@ -18,6 +18,7 @@ typedef struct Dispatch {
   Control *control, here;
   Id id;
   int64_t only_node; // the one node that is to obey it, or 0 for all
+  bool sent;
   Buffer answers;
   int64_t awaited, give_up_ns;
   Alarm alarm;
@@ -104,6 +105,10 @@ static void after_collecting(StoreJob *job) {
 
 static void collect(Alarm *alarm) {
   Dispatch *dispatch = CONTAINER_OF(alarm, Dispatch, alarm);
+  if (!dispatch->sent) {
+    finish_dispatch(dispatch);
+    return;
+  }
   dispatch->job = (StoreJob){.mode = STORE_READ, .run = collect_answers, .done = after_collecting};
   contest_submit(dispatch->hall, &dispatch->job);
 }
@@ -134,7 +139,8 @@ static bool is_for_this_node(const Hall *hall, int64_t only_node) {
 static void after_sending(StoreJob *job) {
   Dispatch *dispatch = (Dispatch *)job;
   Hall *hall = dispatch->hall;
-  dispatch->give_up_ns = job->failure.code ? 0 : hall->now_ns + ANSWER_WITHIN_NS;
+  dispatch->sent = !job->failure.code;
+  dispatch->give_up_ns = hall->now_ns + ANSWER_WITHIN_NS;
   if (is_for_this_node(hall, dispatch->only_node))
     orders_send(hall, &dispatch->here);
   else

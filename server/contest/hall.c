@@ -11,7 +11,7 @@
 // While rounds run, the loop turns at least this often, so that a longer gap is a real stall.
 #define BUSY_TURN_NS (10 * MILLISECOND_NS)
 #define IDLE_TURN_NS SECOND_NS
-// Sockets are polled again after this much work on alarms.
+// Sockets are polled again after this much work on tasks, and as much on alarms.
 #define TICK_BUDGET_NS (3 * MILLISECOND_NS)
 
 // Alarms ring this late only when the worker has no time to spare. With few rounds, lateness comes
@@ -33,6 +33,7 @@ Hall *hall_new(Contest *contest, int index) {
 void hall_free(Hall *hall) {
   sessions_stop(hall);
   id_map_free(&hall->sessions);
+  id_map_free(&hall->revivals);
   id_map_free(&hall->heats);
   id_map_free(&hall->lobbies);
   id_map_free(&hall->lobby_players);
@@ -107,6 +108,18 @@ void hall_look_at_clock(Hall *hall) {
     orders_carry_out(hall);
 }
 
+static void run_tasks(Hall *hall) {
+  Task **end = &hall->tasks;
+  while (*end)
+    end = &(*end)->next;
+  *end = mailbox_take(hall->mailbox);
+  for (int64_t until_ns = hall->now_ns + TICK_BUDGET_NS; hall->tasks && hall->now_ns < until_ns;) {
+    Task *task = hall->tasks;
+    hall->tasks = task->next;
+    task->run(task);
+  }
+}
+
 static void ring_alarms(Hall *hall) {
   int64_t behind_ns = hall->now_ns - alarms_next_ns(&hall->alarms, hall->now_ns, false);
   // One stall says little about the load.
@@ -127,9 +140,11 @@ int64_t hall_tick(Hall *hall) {
     histogram_add(&hall->figures.loop_gap_seconds, hall->now_ns - hall->turn_ns);
   hall->turn_ns = hall->now_ns;
   atomic_store_explicit(&hall->figures.ticked_ns, hall->now_ns, memory_order_relaxed);
-  mailbox_drain(hall->mailbox);
+  run_tasks(hall);
   ring_alarms(hall);
   hall->woke_ns = 0;
+  if (hall->tasks)
+    return hall->now_ns;
   bool busy = hall->figures.running_rounds > 0 || hall->orders || hall->stopped;
   return alarms_next_ns(&hall->alarms, hall->now_ns + (busy ? BUSY_TURN_NS : IDLE_TURN_NS), false);
 }

@@ -27,12 +27,13 @@ struct Hall {
   int index;
   bool stopped;
   Mailbox *mailbox;
+  Task *tasks;         // taken from the mailbox, and not yet run
   int64_t now_ns;      // of whatever is being handled: see hall_look_at_clock
   int64_t turn_ns;     // when this turn of the loop began
   int64_t woke_ns;     // when the first thing since that tick was handled
   int64_t lateness_ns; // a running mean of how late alarms ring
   int64_t restored_ns; // when the last round that was loaded is to be replayed
-  IdMap sessions, heats, lobbies, lobby_players;
+  IdMap sessions, revivals, heats, lobbies, lobby_players;
   struct JournalWriter *journal_writer;
   struct Order *orders; // the host's commands that wait for their instant
   // Scratch space, so that the fast path allocates nothing.

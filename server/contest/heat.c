@@ -29,13 +29,13 @@ typedef struct {
   Hall *hall;
   Id id;
   Alarm alarm;
-  bool loading, changed, final;
+  bool loading, loaded, changed, final;
   Buffer rows;
   char challenge[LIMIT_CHALLENGE_NAME_BYTES + 1];
   IdMap by_session;
   Runner **runners; // by rank
   size_t count, cursor;
-  int64_t ranked_ns, announced_ns;
+  int64_t ranked_ns, announced_ns, loaded_ns;
   Buffer top;
   Crowd watchers;
 } Heat;
@@ -170,11 +170,18 @@ static void heat_free(Heat *heat) {
   free(heat);
 }
 
+static void load(Heat *heat);
+
 static void ring(Alarm *alarm) {
   Heat *heat = CONTAINER_OF(alarm, Heat, alarm);
   Hall *hall = heat->hall;
   if (heat->loading)
     return;
+  // The host may have voided an attempt whose session has left memory.
+  if (hall->now_ns >= heat->loaded_ns + HEARTBEAT_NS && heat->cursor == heat->count) {
+    load(heat);
+    return;
+  }
   bool news = false;
   if (heat->cursor == heat->count && heat->changed &&
       hall->now_ns >= heat->ranked_ns + STANDINGS_PERIOD_NS) {
@@ -224,8 +231,14 @@ static void take_rows(Heat *heat) {
   const RoundRow *rows = (const RoundRow *)heat->rows.bytes;
   for (size_t i = 0; i < heat->rows.length / sizeof(RoundRow); i++) {
     snprintf(heat->challenge, sizeof heat->challenge, "%s", rows[i].challenge);
-    if (!id_map_get(&heat->by_session, rows[i].session))
-      add_runner(heat, rows[i].session)->report = report_of(&rows[i], true);
+    Report stored = report_of(&rows[i], true);
+    Runner *runner = id_map_get(&heat->by_session, stored.session);
+    if (!runner)
+      runner = add_runner(heat, stored.session);
+    // A session's own report is newer than the store's, but for what the host does.
+    if (!runner->report.session || stored.outcome == OUTCOME_VOID)
+      runner->report = stored;
+    memcpy(runner->report.name, stored.name, sizeof stored.name);
   }
   forget_rows(heat);
 }
@@ -235,7 +248,7 @@ static void finish_loading(StoreJob *job) {
   Hall *hall = heat->hall;
   take_rows(heat);
   // Standings without every runner would be wrong; the next report or watcher tries again.
-  if (job->failure.code || heat->count == 0 || hall->stopped) {
+  if ((job->failure.code && !heat->loaded) || heat->count == 0 || hall->stopped) {
     Failure failure = {ERROR_NOT_FOUND, .message = "There is no such heat."};
     if (job->failure.code)
       explain_storage(&job->failure, &failure);
@@ -245,8 +258,26 @@ static void finish_loading(StoreJob *job) {
   }
   heat->loading = false;
   heat->cursor = heat->count;
-  crowd_broadcast(&heat->watchers, DELIVER_ALWAYS, encode_watching(heat));
+  if (!heat->loaded)
+    crowd_broadcast(&heat->watchers, DELIVER_ALWAYS, encode_watching(heat));
+  heat->loaded = true;
   note_change(heat);
+}
+
+static void load(Heat *heat) {
+  heat->loading = true;
+  heat->loaded_ns = heat->hall->now_ns;
+  contest_submit(heat->hall, &heat->job);
+}
+
+static void reload_soon(void *value, void *context) {
+  (void)context;
+  ((Heat *)value)->loaded_ns = -HEARTBEAT_NS;
+  note_change(value);
+}
+
+void heats_reload(Hall *hall) {
+  id_map_each(&hall->heats, reload_soon, NULL);
 }
 
 static Heat *find_or_load(Hall *hall, Id id) {
@@ -254,14 +285,11 @@ static Heat *find_or_load(Hall *hall, Id id) {
   if (heat)
     return heat;
   heat = memory_zeroed(sizeof *heat);
-  *heat = (Heat){{.mode = STORE_READ, .run = load_rows, .done = finish_loading},
-                 hall,
-                 id,
-                 {.ring = ring},
-                 .loading = true};
+  *heat = (Heat){
+      {.mode = STORE_READ, .run = load_rows, .done = finish_loading}, hall, id, {.ring = ring}};
   crowd_init(&heat->watchers, hall);
   id_map_put(&hall->heats, id, heat);
-  contest_submit(hall, &heat->job);
+  load(heat);
   return heat;
 }
 
@@ -271,7 +299,8 @@ static void on_report(Hall *hall, const Errand *errand) {
   Runner *runner = id_map_get(&heat->by_session, report->session);
   if (!runner)
     runner = add_runner(heat, report->session);
-  runner->report = *report;
+  if (runner->report.outcome != OUTCOME_VOID)
+    runner->report = *report;
   runner->stale = true;
   note_change(heat);
 }
@@ -306,7 +335,7 @@ static void on_watch(Hall *hall, const Errand *errand) {
   Heat *heat = find_or_load(hall, errand->target);
   client_place(hall, errand->client, &watcher_role, heat->id, 0);
   crowd_add(&heat->watchers, errand->client);
-  if (!heat->loading)
+  if (heat->loaded)
     deliver(hall, errand->client, DELIVER_ALWAYS, encode_watching(heat));
   on_watcher_caught_up(hall, errand);
 }

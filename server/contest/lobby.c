@@ -170,7 +170,9 @@ static void on_launched(void *context, const Failure *failure, const Client *cul
     remove_client(lobby, culprit, failure);
     note_change(lobby);
     Id key = key_of(lobby->hall, lobby->challenge, "");
-    if (lobby->kind == LOBBY_MATCHED && !id_map_get(&lobby->hall->lobby_players, key))
+    if (lobby->kind == LOBBY_MATCHED && id_map_get(&lobby->hall->lobby_players, key))
+      lobby_free(lobby, &(Failure){ERROR_BUSY, 0.1, "A player could not start. Join again."});
+    else if (lobby->kind == LOBBY_MATCHED)
       id_map_put(&lobby->hall->lobby_players, key, lobby);
   } else {
     lobby->started_count = lobby->count;
@@ -233,6 +235,8 @@ static Lobby *lobby_new(Hall *hall, const Challenge *challenge, LobbyKind kind) 
                    .wait_ns = challenge->heat && kind != LOBBY_HOSTED ? challenge->lobby_wait_ns
                                                                       : NEVER_NS,
                    .news_ns = NEVER_NS};
+  if (lobby->launch_ns != NEVER_NS)
+    lobby->wait_ns = NEVER_NS;
   snprintf(lobby->challenge, sizeof lobby->challenge, "%s", challenge->name);
   do {
     for (int i = 0; i < CODE_LENGTH; i++)
@@ -349,10 +353,21 @@ static void obey(void *value, void *context) {
     start(lobby);
 }
 
+static void hide_name(void *value, void *context) {
+  Lobby *lobby = value;
+  const Control *control = ((Survey *)context)->control;
+  for (size_t i = 0; i < lobby->count; i++) {
+    if (strcmp(lobby->entrants[i]->applicant.player.id, control->player) == 0) {
+      lobby->entrants[i]->applicant.name_hidden = control->value != 0;
+      note_change(lobby);
+    }
+  }
+}
+
 size_t lobbies_obey(Hall *hall, const Control *control, Buffer *items) {
   Survey survey = {control, items};
   if (control->kind != CONTROL_OPEN_LOBBY) {
-    id_map_each(&hall->lobbies, obey, &survey);
+    id_map_each(&hall->lobbies, control->kind == CONTROL_HIDE_NAME ? hide_name : obey, &survey);
     return survey.matched;
   }
   Config *config = contest_config(hall->contest);

@@ -115,11 +115,12 @@ static Event event_of(const Control *control) {
 }
 
 static void hide_name(Session *session, const Control *control) {
-  for (int i = 0; i < session->seat_count && control->player; i++) {
+  for (int i = 0; i < session->seat_count; i++) {
     if (strcmp(control->player, session->row.attempts[i].player) == 0)
       session->row.attempts[i].name_hidden = control->value != 0;
   }
-  heat_report(session);
+  if (session->audience)
+    audience_note_names(session->audience);
 }
 
 static void reach_session(void *value, void *context) {
@@ -127,6 +128,9 @@ static void reach_session(void *value, void *context) {
   const Control *control = order->mission->control;
   Session *session = value;
   if (session->phase == PHASE_STARTING || !matches(session, order->mission))
+    return;
+  // The console asks all the time, and must not have every recovered round replayed at once.
+  if (session->phase == PHASE_DORMANT && control->kind == CONTROL_LIST)
     return;
   session_find(order->hall, session->id);
   if (control->kind == CONTROL_HIDE_NAME) {
@@ -188,10 +192,12 @@ static void carry_out(Hall *hall, Order *order) {
     report_back(&order->job);
     return;
   }
-  if (control->kind < CONTROL_LIST_LOBBIES)
+  if (control->kind <= CONTROL_HIDE_NAME)
     id_map_each(&hall->sessions, reach_session, order);
-  else if (hall == lobby_hall(hall->contest))
+  if (control->kind >= CONTROL_HIDE_NAME && hall == lobby_hall(hall->contest))
     order->matched = lobbies_obey(hall, control, &order->items);
+  if (control->kind == CONTROL_HIDE_NAME || control->kind == CONTROL_VOID)
+    heats_reload(hall);
   if (mission->scouting || event_of(control).kind == EVENT_TICK || !order->matched) {
     report_back(&order->job);
     return;

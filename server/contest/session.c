@@ -79,6 +79,9 @@ Session *session_restore(Hall *hall, StoredRound *stored) {
 }
 
 static void wake(Session *session) {
+  memory_prefetch(session, sizeof *session + sizeof(Seat));
+  round_prefetch(session->round);
+  memory_prefetch(session->seats[0].shown.bytes, min_i64(session->seats[0].shown.length, 1024));
   if (session->phase != PHASE_DORMANT)
     return;
   StoredRound stored = {session->row, session->rules, session->dormant_journal, true,

@@ -40,7 +40,8 @@ typedef struct Session {
   Hall *hall;
   Id id;
   Phase phase;
-  bool restarting; // a restart is being checked, or follows the result
+  bool counting;   // a restart waits to hear whether an attempt is left
+  bool restarting; // the next round follows the result
   int jobs;        // store jobs under way, which keep it in memory
   Round *round;    // NULL before the first, and if a finished round cannot be replayed
   size_t journal_length;

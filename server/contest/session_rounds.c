@@ -175,6 +175,18 @@ void session_start_alone(Hall *hall, Plan *plan, Client *client, bool plain, int
   start(session, plan, read_ns);
 }
 
+// A restart shows no code or ticket, which may have been cancelled or have expired since the join.
+static bool entry_still_holds(const Session *session, const Challenge *challenge) {
+  const int64_t restart_within_ms = 10 * 60 * 1000;
+  const RoundRow *row = &session->row;
+  if (challenge->entry == ENTRY_OPEN)
+    return true;
+  int64_t now_ms = session->hall->contest->clock->calendar_ms();
+  return !row->guests &&
+         strcmp(schedule_window(&challenge->schedule, now_ms).id, row->window) == 0 &&
+         (session_is_running(session) || now_ms - row->finished_ms <= restart_within_ms);
+}
+
 static bool plan_next_round(Session *session, Plan *plan, Failure *refusal) {
   Hall *hall = session->hall;
   const AttemptRow *last = &session->row.attempts[0];
@@ -186,8 +198,8 @@ static bool plan_next_round(Session *session, Plan *plan, Failure *refusal) {
   else if (session->row.heat || session->seat_count > 1 || challenge->heat ||
            challenge->players > 1)
     failure_set(refusal, ERROR_RESTART_REFUSED, "This is played together: join a new lobby.");
-  else if (session->row.guests && challenge->entry != ENTRY_OPEN)
-    failure_set(refusal, ERROR_RESTART_REFUSED, "This challenge no longer takes guests.");
+  else if (!entry_still_holds(session, challenge))
+    failure_set(refusal, ERROR_RESTART_REFUSED, "Join again with your code or ticket.");
   else
     planned = (session_is_running(session) || session->restarting ||
                hall_has_room(hall, config, refusal)) &&
@@ -231,6 +243,7 @@ static bool count_attempts(StoreJob *job, Sql *sql) {
 static void restart_if_allowed(StoreJob *base) {
   RoundJob *job = (RoundJob *)base;
   Failure failure;
+  job->session->counting = false;
   if (!check_verdict(job, &failure))
     tell_player(job->session, &failure);
   else if (!job->session->hall->stopped && job->session->phase != PHASE_STARTING &&
@@ -241,7 +254,7 @@ static void restart_if_allowed(StoreJob *base) {
 
 // A running round is given up only when the next one can be expected to start.
 bool session_restart(Session *session, Failure *refusal) {
-  if (session->phase == PHASE_STARTING || session->restarting)
+  if (session->phase == PHASE_STARTING || session->restarting || session->counting)
     return true;
   Plan plan;
   if (session_is_running(session) && !store_healthy(session->hall->contest->store, refusal)) {
@@ -253,6 +266,7 @@ bool session_restart(Session *session, Failure *refusal) {
   if (session_is_running(session) && plan.attempts_allowed > 0) {
     RoundJob *job = new_job(session, STORE_READ, count_attempts, restart_if_allowed);
     job->plan = plan;
+    session->counting = true;
     contest_submit(session->hall, &job->job);
   } else {
     plan_free(&plan);

@@ -9,6 +9,8 @@
 #define NOTICE_AFTER_NS (200 * MILLISECOND_NS)
 #define NOTICE_IN_STREAM_NS (275 * MILLISECOND_NS)
 
+enum { REVIVED_JOURNAL_BYTES = 256 * 1024 };
+
 static Session *session_of(Hall *hall, const Errand *errand) {
   Session *session = session_find(hall, errand->target);
   return session && session->seats[errand->seat].client == errand->client ? session : NULL;
@@ -166,7 +168,10 @@ static bool load_session(StoreJob *job, Sql *sql) {
     return true;
   if (!stored_round_load(revival->hall->contest, sql, &revival->stored))
     return false;
-  // Here, because anyone with a token can ask, and a long round would hold up a worker.
+  // Anyone with a token can ask, so a long round comes back as its result alone, without a view.
+  revival->stored.replayable &= revival->stored.journal.length <= REVIVED_JOURNAL_BYTES;
+  if (!revival->stored.replayable)
+    buffer_free(&revival->stored.journal);
   stored_round_replay(&revival->stored);
   return true;
 }
@@ -190,6 +195,7 @@ static bool revive(Revival *revival, Failure *failure) {
 static void finish_revival(StoreJob *job) {
   Revival *revival = (Revival *)job;
   Hall *hall = revival->hall;
+  id_map_remove(&hall->revivals, revival->claim.target);
   Failure failure = {0};
   if (!hall->stopped && (session_find(hall, revival->claim.target) || revive(revival, &failure)))
     take_seat(session_find(hall, revival->claim.target), &revival->claim);
@@ -201,10 +207,15 @@ static void finish_revival(StoreJob *job) {
 }
 
 static void start_revival(Hall *hall, const Errand *claim) {
+  if (id_map_get(&hall->revivals, claim->target)) {
+    client_turn_away(hall, claim->client, &being_recovered);
+    return;
+  }
   Revival *revival = memory_zeroed(sizeof *revival);
   *revival =
       (Revival){{.mode = STORE_READ, .run = load_session, .done = finish_revival}, hall, *claim};
   client_retain(claim->client);
+  id_map_put(&hall->revivals, claim->target, revival);
   contest_submit(hall, &revival->job);
 }
 

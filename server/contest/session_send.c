@@ -1,7 +1,6 @@
-#include <sodium.h>
-
 #include "contest/audience.h"
 #include "contest/heat.h"
+#include "contest/receipt.h"
 #include "contest/reports.h"
 #include "contest/session.h"
 #include "contest/token.h"
@@ -22,10 +21,7 @@ Message session_clock(const Session *session) {
 static void send_joined(Session *session, int index) {
   Hall *hall = session->hall;
   const RoundRow *row = &session->row;
-  uint8_t hash[crypto_hash_sha256_BYTES];
-  char hash_text[2 * sizeof hash + 1];
-  crypto_hash_sha256(hash, row->seed, sizeof row->seed);
-  sodium_bin2hex(hash_text, sizeof hash_text, hash, sizeof hash);
+  HexText seed_hash = receipt_seed_hash(row->seed);
   Token token =
       token_make(&hall->contest->secrets, (Claim){session->id, index, session->seats[index].plain});
   GameName game = game_name(session->rules);
@@ -42,7 +38,7 @@ static void send_joined(Session *session, int index) {
       .game = game.text,
       .name = row->attempts[index].name,
       .ranked = row->ranked,
-      .seed_hash = hash_text,
+      .seed_hash = seed_hash.text,
       .seat = index,
       .seats = row->seat_count,
       .names = {.text = row->seat_count > 1 ? hall->patch.bytes : NULL, hall->patch.length},

@@ -1,5 +1,7 @@
 #include "core/journal.h"
 
+#include "proto/leb128.h"
+
 // What a record has after its kind and instant.
 enum { HAS_SEAT = 1, HAS_VALUE = 2, HAS_DATA = 4 };
 static const uint8_t record_parts[EVENT_KIND_END] = {
@@ -18,22 +20,14 @@ static const uint8_t record_parts[EVENT_KIND_END] = {
     [EVENT_VIEW] = HAS_SEAT | HAS_VALUE,
 };
 
-// Unsigned LEB128.
-static void add_number(Buffer *journal, int64_t number) {
-  uint64_t bits = (uint64_t)number;
-  for (; bits >= 0x80; bits >>= 7)
-    buffer_add_byte(journal, (char)(bits | 0x80));
-  buffer_add_byte(journal, (char)bits);
-}
-
 void journal_add(Buffer *journal, const Event *event) {
   unsigned parts = record_parts[event->kind];
-  add_number(journal, event->kind);
-  add_number(journal, event->at_ns);
+  leb128_add(journal, event->kind);
+  leb128_add(journal, event->at_ns);
   if (parts & HAS_SEAT)
-    add_number(journal, event->seat + 1);
+    leb128_add(journal, event->seat + 1);
   if (parts & HAS_VALUE)
-    add_number(journal, event->value);
+    leb128_add(journal, event->value);
   if (parts & HAS_DATA) {
     // JSON as we write it has no raw newline, and the first one tells the writer to add no comma.
     buffer_add_byte(journal, '\n');
@@ -44,15 +38,10 @@ void journal_add(Buffer *journal, const Event *event) {
 }
 
 static int64_t read_number(JournalReader *reader, int64_t max) {
-  uint64_t bits = 0;
-  for (int shift = 0; shift < 63 && reader->offset < reader->length; shift += 7) {
-    uint8_t byte = (uint8_t)reader->bytes[reader->offset++];
-    bits |= (uint64_t)(byte & 0x7f) << shift;
-    if (byte < 0x80 && bits <= (uint64_t)max)
-      return (int64_t)bits;
-    if (byte < 0x80)
-      break;
-  }
+  uint64_t number;
+  if (leb128_read(reader->bytes, reader->length, &reader->offset, &number) &&
+      number <= (uint64_t)max)
+    return (int64_t)number;
   reader->damaged = true;
   return 0;
 }

@@ -50,6 +50,11 @@ void round_free(Round *round) {
   free(round);
 }
 
+void round_prefetch(const Round *round) {
+  // The game's state follows, and its size cannot be read without waiting for the round.
+  memory_prefetch(round, sizeof *round + sizeof(RoundSeat) + 512);
+}
+
 static void note_pace(Round *round) {
   round->changes |= CHANGED_PACE | CHANGED_VIEW;
   round->rescheduled = true;

@@ -39,6 +39,8 @@ typedef enum { CHANGED_VIEW = 1, CHANGED_PACE = 2, CHANGED_SCORE = 4 } RoundChan
 // Runs the game's `start` hook. Retains `rules`, which must be sealed.
 Round *round_new(Rules *rules, const uint8_t seed[SEED_BYTES], int seat_count);
 void round_free(Round *round);
+// A hint that the round is about to be used.
+void round_prefetch(const Round *round);
 
 // Moves the round to event->at_ns, through every step, timer and deadline on the way, and then
 // applies the event. Appends to `journal`, unless that is NULL, whatever replay will need.

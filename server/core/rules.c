@@ -4,9 +4,10 @@
 #include <sodium.h>
 #include <stdlib.h>
 
+#include "proto/encoding.h"
 #include "proto/memory.h"
 
-enum { RULES_FORMAT = 1, BASE64 = sodium_base64_VARIANT_ORIGINAL };
+enum { RULES_FORMAT = 1 };
 
 static const struct {
   const char *key;
@@ -66,12 +67,11 @@ int rules_find_setting(const Rules *rules, const char *name) {
 
 // Base64, because a source need not be UTF-8 and must come back byte for byte.
 static void write_source(Buffer *out, const GameSource *source) {
-  size_t size = sodium_base64_encoded_len(source->length, BASE64);
-  char *encoded = memory_zeroed(size);
-  sodium_bin2base64(encoded, size, (const uint8_t *)source->bytes, source->length, BASE64);
+  Buffer encoded = {0};
+  base64_add(&encoded, source->bytes, source->length, BASE64_PLAIN);
   json_text(out, "sourceName", source->name);
-  json_text(out, "source", encoded);
-  free(encoded);
+  json_text(out, "source", buffer_text(&encoded));
+  buffer_free(&encoded);
 }
 
 static void write_settings(Buffer *out, const Rules *rules) {
@@ -126,7 +126,8 @@ static Rules *load_game(const cJSON *json, const GameType *type, Failure *failur
   char *bytes = memory_zeroed(size);
   GameSource source = {name, bytes};
   Rules *rules = NULL;
-  if (sodium_base642bin((uint8_t *)bytes, size, encoded, size, NULL, &source.length, NULL, BASE64))
+  if (sodium_base642bin((uint8_t *)bytes, size, encoded, size, NULL, &source.length, NULL,
+                        BASE64_PLAIN))
     damaged(failure, "source");
   else
     rules = rules_new(type, &source, failure);

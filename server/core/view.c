@@ -103,7 +103,15 @@ void view_track(View *view, const char *key, const Track *track) {
     add_rounded(view, key, track_value(track, seconds_from_ns(view->plain->ns[track->clock])), 1e3);
     return;
   }
-  view_open_object(view, key);
+  // Views are compared by their bytes, so the part of the union that a tween leaves must be zero.
+  size_t used =
+      track->kind == TRACK_MOTION ? sizeof *track : offsetof(Track, tween.easing) + sizeof(Easing);
+  char *payload = add_node(view, NODE_TRACK, key, sizeof *track);
+  if (payload)
+    memcpy(memset(payload, 0, sizeof *track), track, used);
+}
+
+void view_track_members(View *view, const Track *track) {
   view_text(view, "$track", track->kind == TRACK_MOTION ? "motion" : "tween");
   if (track->clock != CLOCK_SIMULATION)
     view_text(view, "clock", clock_name(track->clock));
@@ -122,7 +130,6 @@ void view_track(View *view, const char *key, const Track *track) {
     if (track->tween.easing != EASE_LINEAR)
       view_text(view, "easing", easing_name(track->tween.easing));
   }
-  view_close(view);
 }
 
 ViewIdKey view_id_key(uint32_t id) {

@@ -6,6 +6,8 @@
 #include "proto/json.h"
 #include "proto/memory.h"
 
+enum { SMALL_OBJECT_BYTES = 2048 };
+
 typedef struct {
   const char *start, *end;
 } Span;
@@ -27,7 +29,9 @@ static Span span_of(const Buffer *nodes) {
 static Node first_node(Span nodes) {
   Node node = {(NodeKind)nodes.start[0], nodes.start + NODE_HEAD_BYTES};
   const char *payload = node.key + (uint8_t)nodes.start[1] + 1;
-  NodeSize size = node.kind == NODE_NUMBER ? sizeof(double) : 0;
+  NodeSize size = node.kind == NODE_NUMBER  ? sizeof(double)
+                  : node.kind == NODE_TRACK ? sizeof(Track)
+                                            : 0;
   if (node.kind >= NODE_TEXT) {
     memcpy(&size, payload, sizeof size);
     payload += sizeof size;
@@ -36,7 +40,24 @@ static Node first_node(Span nodes) {
   return node;
 }
 
+// Room for a track's members, so that the view below never has to grow.
+typedef char TrackRoom[256];
+
+// A track as the object that it is on the wire. Any other node stays as it is.
+static Node spell_out(Node node, TrackRoom room) {
+  if (node.kind != NODE_TRACK)
+    return node;
+  Track track;
+  memcpy(&track, node.payload.start, sizeof track);
+  View members;
+  view_reset(&members, NULL);
+  members.nodes = (Buffer){room, 0, sizeof(TrackRoom)};
+  view_track_members(&members, &track);
+  return (Node){NODE_OBJECT, node.key, span_of(&members.nodes)};
+}
+
 static void write_node(Buffer *out, const char *key, Node node) {
+  TrackRoom room;
   double number;
   switch (node.kind) {
   case NODE_NULL:
@@ -49,6 +70,9 @@ static void write_node(Buffer *out, const char *key, Node node) {
   case NODE_NUMBER:
     memcpy(&number, node.payload.start, sizeof number);
     json_number(out, key, number);
+    break;
+  case NODE_TRACK:
+    write_node(out, key, spell_out(node, room));
     break;
   case NODE_TEXT:
     json_text_sized(out, key, node.payload.start, span_size(node.payload));
@@ -72,6 +96,9 @@ static void write_member_patch(Buffer *out, Node before, Node after) {
   if (before.kind == after.kind && span_size(before.payload) == size &&
       memcmp(before.payload.start, after.payload.start, size) == 0)
     return;
+  TrackRoom old_room, new_room;
+  before = spell_out(before, old_room);
+  after = spell_out(after, new_room);
   size_t length = out->length;
   if (before.kind != NODE_OBJECT || after.kind != NODE_OBJECT)
     write_node(out, after.key, after);
@@ -114,20 +141,39 @@ static void write_unaligned_members(Buffer *out, Span before, Span after) {
   free(new);
 }
 
+static bool has_member(Span members, const Node *member) {
+  for (Node node; members.start != members.end; members.start = node.payload.end) {
+    node = first_node(members);
+    if (compare_keys(&node, member) == 0)
+      return true;
+  }
+  return false;
+}
+
 static bool write_object_patch(Buffer *out, const char *key, Span before, Span after) {
   json_open_object(out, key);
   size_t length = out->length;
-  // Games write members in the same order each time, so most pair up without a search.
-  while (before.start != before.end && after.start != after.end) {
-    Node old = first_node(before), new = first_node(after);
-    if (compare_keys(&old, &new) != 0)
+  // Games write members in the same order each time, so most pair up without a search. In a small
+  // object, those that have gone or come are found by looking.
+  while (before.start != before.end || after.start != after.end) {
+    Node old = before.start != before.end ? first_node(before) : (Node){0};
+    Node new = after.start != after.end ? first_node(after) : (Node){0};
+    bool small = span_size(before) + span_size(after) <= SMALL_OBJECT_BYTES;
+    if (old.key && new.key && compare_keys(&old, &new) == 0) {
+      write_member_patch(out, old, new);
+      before.start = old.payload.end;
+      after.start = new.payload.end;
+    } else if (small && old.key && !has_member(after, &old)) {
+      json_null(out, old.key);
+      before.start = old.payload.end;
+    } else if (small && !has_member(before, &new)) {
+      write_node(out, new.key, new);
+      after.start = new.payload.end;
+    } else {
+      write_unaligned_members(out, before, after);
       break;
-    write_member_patch(out, old, new);
-    before.start = old.payload.end;
-    after.start = new.payload.end;
+    }
   }
-  if (before.start != before.end || after.start != after.end)
-    write_unaligned_members(out, before, after);
   bool differs = out->length > length;
   json_close_object(out);
   return differs;

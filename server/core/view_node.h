@@ -1,15 +1,16 @@
 // How a view lies in memory, for view.c and view_diff.c. A node is its kind (1 byte), the size of
-// its key with the NUL (1 byte, less one), the key, and a payload: 8 bytes for a number; a 4-byte
+// its key with the NUL (1 byte, less one), the key, and a payload: a double; a Track; or a 4-byte
 // size and that many bytes for text, objects and arrays. The root's members lie one after another.
 #pragma once
 
-#include <stdint.h>
+#include "core/view.h"
 
 typedef enum {
   NODE_NULL,
   NODE_FALSE,
   NODE_TRUE,
   NODE_NUMBER,
+  NODE_TRACK,
   NODE_TEXT, // from here on, payloads are sized
   NODE_ARRAY,
   NODE_OBJECT
@@ -17,3 +18,6 @@ typedef enum {
 
 enum { NODE_HEAD_BYTES = 2 };
 typedef uint32_t NodeSize;
+
+// Writes the members that a track has on the wire.
+void view_track_members(View *view, const Track *track);

@@ -18,8 +18,8 @@ static const double FALL_ACCELERATION = 1.2;
 static const double UNSEEN_FALL = 8;
 static const double BURST_SECONDS = 0.6, SLOW_SECONDS = 0.9, SLOW_FACTOR = 0.3;
 
-// No difficulty has more than 10 in the air, or 5 bursts.
-enum { MAX_THINGS = 12 };
+// No difficulty has more in the air.
+enum { MAX_THINGS = 10 };
 
 // A falling object, or the burst that a caught one leaves.
 typedef struct {

@@ -12,6 +12,7 @@ enum { OPCODE_TEXT = 0x1, OPCODE_CLOSE = 0x8, OPCODE_PING = 0x9, FINAL_FRAME = 0
 enum {
   CLOSE_REASON_BYTES = 123,
   HELD_BYTES = 16 * 1024,
+  HELD_WRITES = 128,
   // A hall sends a congested client only errors and results, so one that gets here is flooding.
   BACKLOG_BYTES = 256 * 1024,
   // Browsers answer pings outside the page, so a hidden or frozen tab stays.
@@ -47,8 +48,14 @@ struct Sockets {
   const SystemClock *clock;
   SocketQueue open, closing;
   size_t count;
-  Socket *holder; // whose frames are in `held`
+  // Writes wait for the end of the turn. Made in a row, they find the kernel's code and data
+  // cached.
   Buffer held;
+  struct {
+    Socket *socket; // NULL once it has closed
+    size_t end;
+  } writes[HELD_WRITES];
+  int write_count;
   bool stopped;
 };
 
@@ -92,22 +99,28 @@ static bool has_backlog(const Socket *socket) {
 }
 
 // LWS_WRITE_HTTP passes bytes through as they are, and keeps what the kernel does not take.
-static void write_frames(Socket *socket, Buffer *frames) {
-  if (lws_write(socket->wsi, (unsigned char *)frames->bytes, frames->length, LWS_WRITE_HTTP) < 0)
+static void write_frames(Socket *socket, char *frames, size_t length) {
+  if (lws_write(socket->wsi, (unsigned char *)frames, length, LWS_WRITE_HTTP) < 0)
+    break_off(socket);
+}
+
+static void write_or_queue(Socket *socket, char *frames, size_t length) {
+  if (!has_backlog(socket))
+    write_frames(socket, frames, length);
+  else if (socket->backlog.length < BACKLOG_BYTES)
+    buffer_add(&socket->backlog, frames, length);
+  else
     break_off(socket);
 }
 
 void sockets_flush(Sockets *sockets) {
-  Socket *socket = sockets->holder;
-  if (!socket)
-    return;
-  if (!has_backlog(socket))
-    write_frames(socket, &sockets->held);
-  else if (socket->backlog.length < BACKLOG_BYTES)
-    buffer_add(&socket->backlog, sockets->held.bytes, sockets->held.length);
-  else
-    break_off(socket);
-  sockets->holder = NULL;
+  size_t start = 0;
+  for (int i = 0; i < sockets->write_count; start = sockets->writes[i++].end) {
+    if (sockets->writes[i].socket)
+      write_or_queue(sockets->writes[i].socket, sockets->held.bytes + start,
+                     sockets->writes[i].end - start);
+  }
+  sockets->write_count = 0;
   sockets->held.length = 0;
 }
 
@@ -115,9 +128,8 @@ static void send_frame(Socket *socket, int opcode, const void *payload, size_t l
   if (socket->closing)
     return;
   Sockets *sockets = socket->sockets;
-  if (sockets->holder != socket)
-    sockets_flush(sockets);
-  sockets->holder = socket;
+  if (!sockets->write_count || sockets->writes[sockets->write_count - 1].socket != socket)
+    sockets->writes[sockets->write_count++].socket = socket;
   size_t length_bytes = length < 126 ? 0 : length <= UINT16_MAX ? 2 : 8;
   uint64_t big_endian = htobe64(length);
   Buffer *held = &sockets->held;
@@ -125,7 +137,8 @@ static void send_frame(Socket *socket, int opcode, const void *payload, size_t l
   buffer_add_byte(held, (char)(length_bytes == 0 ? length : length_bytes == 2 ? 126 : 127));
   buffer_add(held, (char *)&big_endian + sizeof big_endian - length_bytes, length_bytes);
   buffer_add(held, payload, length);
-  if (held->length >= HELD_BYTES)
+  sockets->writes[sockets->write_count - 1].end = held->length;
+  if (held->length >= HELD_BYTES || sockets->write_count == HELD_WRITES)
     sockets_flush(sockets);
 }
 
@@ -236,7 +249,7 @@ void socket_ponged(Socket *socket, const void *payload, size_t length) {
 // libwebsockets asks for this by itself once it has got rid of a write that it had to keep.
 bool socket_writable(Socket *socket) {
   if (socket->backlog.length && !lws_partial_buffered(socket->wsi)) {
-    write_frames(socket, &socket->backlog);
+    write_frames(socket, socket->backlog.bytes, socket->backlog.length);
     buffer_free(&socket->backlog);
   }
   if (socket->owes_drained && !socket->closing && !has_backlog(socket)) {
@@ -259,9 +272,9 @@ void socket_closed(Socket *socket) {
   Sockets *sockets = socket->sockets;
   if (!sockets)
     return; // it was dropped, or its handshake failed
-  if (sockets->holder == socket) {
-    sockets->holder = NULL;
-    sockets->held.length = 0;
+  for (int i = 0; i < sockets->write_count; i++) {
+    if (sockets->writes[i].socket == socket)
+      sockets->writes[i].socket = NULL;
   }
   TAILQ_REMOVE(socket->closing ? &sockets->closing : &sockets->open, socket, link);
   sockets->count--;

@@ -51,6 +51,7 @@ struct Worker {
 
 static void tick(Worker *worker) {
   worker->next_tick_ns = hall_tick(worker->hall);
+  sockets_flush(worker->sockets);
   worker->ticked_ns = worker->clock->monotonic_ns();
 }
 
@@ -206,7 +207,6 @@ static void on_turn(uv_prepare_t *turn) {
   bool more = tend_porch(worker);
   more |= sockets_tend(worker->sockets, worker->clock->monotonic_ns());
   tick(worker);
-  sockets_flush(worker->sockets);
   more |= requests_tend(&worker->requests, worker->ticked_ns);
   if (worker->phase != WORKER_RUNNING)
     wind_down(worker, worker->ticked_ns);

@@ -36,8 +36,7 @@ static void read_batches(Settlement *settlement, Sql *sql, int64_t node) {
   SqlRows *rows = SQL_QUERY(
       sql, "SELECT id, checksum, pieces FROM batches WHERE id >= $1 AND id < $2 ORDER BY id",
       INT(batch_first_id(node)), INT(batch_first_id(node + 1)));
-  size_t total = 0;
-  while (total < MOST_BYTES_READ && sql_next(rows)) {
+  while (settlement->batches.length < MOST_BYTES_READ && sql_next(rows)) {
     settlement->last_batch = sql_integer(rows, 0);
     SqlValue batch = sql_value(rows, 2);
     if (journal_checksum(batch.bytes, batch.length) != sql_integer(rows, 1)) {
@@ -48,13 +47,12 @@ static void read_batches(Settlement *settlement, Sql *sql, int64_t node) {
           INT(node), INT(settlement->last_batch), INT(JOURNAL_DAMAGED));
       continue;
     }
-    total += batch.length;
-    batch.bytes = memory_copy(batch.bytes, batch.length);
-    buffer_add(&settlement->batches, &batch.bytes, sizeof batch.bytes);
-    for (Piece piece; batch_next(&batch, &piece);)
-      buffer_add(&settlement->pieces, &piece, sizeof piece);
+    buffer_add(&settlement->batches, batch.bytes, batch.length);
   }
-  settlement->cut_short = total >= MOST_BYTES_READ;
+  SqlValue all = BYTES(settlement->batches.bytes, settlement->batches.length);
+  for (Piece piece; batch_next(&all, &piece);)
+    buffer_add(&settlement->pieces, &piece, sizeof piece);
+  settlement->cut_short = settlement->batches.length >= MOST_BYTES_READ;
   sort_by_round(&settlement->pieces);
 }
 
@@ -101,9 +99,6 @@ bool settlement_step(Settlement *settlement, Sql *sql, int64_t node) {
 }
 
 void settlement_free(Settlement *settlement) {
-  char **batches = (char **)settlement->batches.bytes;
-  for (size_t i = 0; i < settlement->batches.length / sizeof *batches; i++)
-    free(batches[i]);
   buffer_free(&settlement->batches);
   buffer_free(&settlement->pieces);
   *settlement = (Settlement){0};

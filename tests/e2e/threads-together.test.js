@@ -16,6 +16,8 @@ const config = `
 [challenge held]\n${heat}
 [challenge private]\n${heat}
 [challenge impatient]\n${heat}\nlobby_wait = 300ms
+[challenge later]\n${heat}\nlobby_wait = 100ms\nstarts = ${new Date().getFullYear() + 2}-01-01 09:00
+[challenge judged]\n${heat}
 [challenge duel]\n${memory}\nplayers = 2\ncountdown = 200ms
 [challenge fair]\ngame = memory\ngame.pairs = 1\nlag_allowance = 250ms
 `;
@@ -119,6 +121,25 @@ describe('together', { concurrency: true }, () => {
   test('a lobby that does not fill starts after its wait', async () => {
     const [ada] = await gather('impatient', ['Ada']);
     assert.equal((await ada.next('standings')).players, 1);
+  });
+
+  test('a lobby with a set time waits for it', async () => {
+    const ada = await ask({ type: 'join', challenge: 'later', name: 'Ada' });
+    assert.ok((await ada.next('lobby')).startsIn > 86400);
+  });
+
+  test('hiding and voiding reach the standings of a player who has gone', async () => {
+    const [ada, bo] = await gather('judged', ['Ada', 'Bo', 'Cy']);
+    await solveMemory([bo]);
+    const { attempt } = await bo.next('result');
+    await bo.close();
+    await ada.next('standings', ({ entries }) => entries[0].outcome === 'won');
+    await daemon.admin('POST', '/v1/admin/void', { attempt });
+    await daemon.admin('POST', '/v1/admin/hide', { attempt });
+    await ada.next(
+      'standings',
+      ({ entries }) => entries[2].outcome === 'void' && entries[2].name !== 'Bo',
+    );
   });
 
   test('two seats take turns in one session, and each has a result', async () => {

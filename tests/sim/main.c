@@ -131,7 +131,8 @@ static void free_control(Control *control) {
 }
 
 static void command(ControlKind kind, Id session, double value) {
-  Control control = {kind, session, .value = value, .done = free_control};
+  Control control = {kind, session, .player = kind == CONTROL_HIDE_NAME ? "nobody" : NULL,
+                     .value = value, .done = free_control};
   control_submit(sim.contest->halls[0], memory_copy(&control, sizeof control));
 }
 

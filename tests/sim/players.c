@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "contest/token.h"
 #include "proto/memory.h"
 #include "tests/sim/sim.h"
 
@@ -12,6 +13,9 @@ static void on_joined(SimPlayer *player, const Message *joined) {
   else
     player->stored = 0;
   snprintf(player->token, sizeof player->token, "%s", joined->token);
+  Claim claim;
+  CHECK(token_read(&sim.contest->secrets, joined->token, &claim), "a token that does not work");
+  player->plain = claim.plain;
   player->session = joined->session;
   player->heat = joined->heat;
   player->round = joined->round;

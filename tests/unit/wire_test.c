@@ -28,7 +28,7 @@ static void bad_messages_get_their_own_codes(void **state) {
       {"{\"Type\":\"pause\"}", ERROR_MALFORMED},
       {"{\"type\":\"pause\\u0000x\"}", ERROR_MALFORMED},
       {"{\"type\":\"pause\\uZZZZ\"}", ERROR_MALFORMED},
-      {"{\"type\":\"scale\",\"value\":1e999}", ERROR_MALFORMED},
+      {"{\"type\":\"scale\",\"value\":1e999}", ERROR_NONE},
       {"{\"type\":\"state\"}", ERROR_UNKNOWN_TYPE},
       {"{\"type\":\"join\"}", ERROR_BAD_FIELD},
       {"{\"type\":\"join\",\"challenge\":\"a\",\"plain\":1}", ERROR_BAD_FIELD},
