@@ -19,9 +19,9 @@ static const TableColumn columns[COLUMN_COUNT] = {
     [PERSON] = {"student|pupil|player|participant|learner|team|nickname"},
     [FIRST_NAME] = {"first name|first|given name|forename|vorname|prénom"},
     [LAST_NAME] = {"last name|last|surname|family name|nachname|apellido|apellidos"},
-    [ID] = {"id|student id|student number|id number|player id|user id|pupil id"},
+    [ID] = {"id|student id|student number|id number|player id|user id|pupil id|pupil number"},
     [EMAIL] = {"email|email address|mail"},
-    [EXTRA_TIME] = {"extra time"},
+    [EXTRA_TIME] = {"extra time|additional time|extended time", .may_have_remark = true},
 };
 
 ClassList class_list_numbered(size_t count) {

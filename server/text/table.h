@@ -10,8 +10,10 @@ enum { TABLE_MAX_COLUMNS = 64 };
 typedef struct {
   // The headings that mean this column, in lower case, such as "name|student|full name". The first
   // is used in messages. Case, spaces and punctuation in the file do not matter.
+  // Columns that share a heading take its repeats in order.
   const char *headings;
   bool required;
+  bool may_have_remark; // as in "Answer (A-D)" or "Question - 120 letters at most"
 } TableColumn;
 
 typedef struct Table Table;

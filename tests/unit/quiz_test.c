@@ -37,6 +37,17 @@ static void answers_name_choices_in_many_ways(void **state) {
       {"question,answer,A,B,type,notes\nq,A,x,y,Multiple,mine", 1, QUESTION_MULTIPLE},
       {"question,correct answer,wrong 1,wrong 2\nq,B,A,C", 1},
       {"question,answer\nq,A", 0, QUESTION_TEXT},
+      {"Question,Correct answer,Wrong answer,Wrong answer,Wrong answer\nq,x,y,z,w", 1},
+      {"Question #,Question,Option,Option,Answer (why),Answer\n1,q,x,y,so,B", 2},
+      {"Question - 120 at most,Answer 1 - short,Answer 2 - short,Correct answer(s) - one\nq,x,y,2",
+       2},
+      {"question,options,answer\nq,x | y |z,z", 4},
+      {"question,answer,wrong answers\nq,x,y; z", 1},
+      {"question,answer\nq,FALSE", 2},
+      {"question,answer,type\nq,true,text", 0, QUESTION_TEXT},
+      // The other rows show whether "2" is a text or a label.
+      {"question,answer,1,2,3\nq,2,3,1,2\nr,y,x,y,z", 4},
+      {"question,answer,1,2,3\nq,2,3,1,2\nr,1,x,y,z", 2},
   };
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     Rules *rules = sourced_rules("quiz", cases[i].csv);
@@ -62,7 +73,14 @@ static void errors_name_row_and_column(void **state) {
       {"question,answer,type\nq,x,essay", "column C (type): the type must be"},
       {"question,answer,type\nq,x,single", "has no choices"},
       {"question,answer,A,B,type\nq,A|B,x,y,single", "has one right answer"},
-      {"question,answer,Choices\nq,x,x|y", "the heading \"Choices\" does not fit"},
+      {"question,answer,Choices\nq,x,\"x, y\"", "column C (Choices): put | between"},
+      {"question,answer,Choices\nq,1,1|2|3|4|5|6|7|8|9|10|11", "10 choices at most"},
+      {"question,answer,Pick A,Pick B\nq,B,x,y", "the heading \"Pick B\" does not fit"},
+      {"question,answer,1,2,3\nq,2,3,1,2\nr,y,x,y,z\ns,1,x,y,z",
+       "row 2, column B (answer): \"2\" is both"},
+      {"question,answer,1,2,3\nq,2,3,1,2\nr,A,x,y,z", "is both"},
+      {"question,Answer (why),Answer (letter)\nq,x,y", "means the same as column B"},
+      {"question,answer,Time (min)\nq,x,-1", "minutes of 30 days"},
       {"question,answer,A,2\nq,x,x,y", "the heading \"2\" does not fit"},
       {"question,A,B\nq,x,y", "no column has the heading \"answer\""},
       {"question,answer\n", "has no questions"},

@@ -65,9 +65,26 @@ static unsigned read_labels(const char *answer, const char *const slots[LIMIT_CH
   return all;
 }
 
-bool answer_key_choices(const char *answer, const char *const slots[LIMIT_CHOICES], bool numbered,
-                        unsigned *right_slots, Failure *failure) {
+static unsigned label_habit(const char *answer) {
+  return strpbrk(answer, "0123456789") ? NAMED_BY_NUMBER : NAMED_BY_LETTER;
+}
+
+unsigned answer_key_habit(const char *answer, const char *const slots[LIMIT_CHOICES],
+                          bool numbered) {
   unsigned by_text = read_texts(answer, slots), by_label = read_labels(answer, slots, numbered);
+  // "choice C" is the way out of a doubt, and no habit.
+  if (!by_text == !by_label || (by_label && strcasestr(answer, "choice")))
+    return 0;
+  return by_text ? NAMED_BY_TEXT : label_habit(answer);
+}
+
+bool answer_key_choices(const char *answer, const char *const slots[LIMIT_CHOICES], bool numbered,
+                        unsigned habit, unsigned *right_slots, Failure *failure) {
+  unsigned by_text = read_texts(answer, slots), by_label = read_labels(answer, slots, numbered);
+  if (by_text && habit == NAMED_BY_TEXT)
+    by_label = 0;
+  if (by_label && habit == label_habit(answer))
+    by_text = 0;
   *right_slots = by_text | by_label;
   if (by_text && by_label && by_text != by_label) {
     unsigned differing = by_text & ~by_label ? by_text & ~by_label : by_text;

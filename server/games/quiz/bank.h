@@ -11,6 +11,7 @@ typedef enum { QUESTION_SINGLE, QUESTION_MULTIPLE, QUESTION_TEXT } QuestionKind;
 typedef struct {
   const char *text;
   const char *choices[LIMIT_CHOICES];
+  char *listed; // owns the choices, if one cell lists them
   int choice_count;
   unsigned right_choices; // a bit for each
   char *spellings;        // of a typed answer: folded, each with its NUL, and then an empty one
