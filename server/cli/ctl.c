@@ -3,6 +3,8 @@
 #include <curl/curl.h>
 #include <stdlib.h>
 
+#include "cli/config_file.h"
+#include "cli/whereabouts.h"
 #include "net/host_actions.h"
 #include "text/file.h"
 
@@ -30,30 +32,29 @@ static bool list_actions(void) {
   return true;
 }
 
-static bool read_state_line(const Arguments *arguments, const char *name, Buffer *line,
-                            Failure *failure) {
-  const char *state = flag_text(arguments, "state");
+static bool read_state_line(const char *state, const char *name, Buffer *line, Failure *failure) {
   Buffer path = {0};
-  buffer_printf(&path, "%s/%s", state ? state : DEFAULT_STATE_DIR, name);
+  buffer_printf(&path, "%s/%s", state, name);
   bool read = file_read(buffer_text(&path), LINE_LIMIT_BYTES, line, failure);
   line->length = strcspn(buffer_text(line), "\r\n");
   buffer_free(&path);
   return read;
 }
 
-static bool find_daemon(const Arguments *arguments, Exchange *exchange, Failure *failure) {
+static bool find_daemon(const Arguments *arguments, const char *state, Exchange *exchange,
+                        Failure *failure) {
   const char *url = flag_text(arguments, "url"), *token = getenv("TICKD_ADMIN_TOKEN");
   exchange->local = !url;
   if (url)
     buffer_add_text(&exchange->url, url);
-  else if (!read_state_line(arguments, "address", &exchange->url, failure))
-    return FAIL(failure, ERROR_NOT_FOUND, "found no running daemon (%s); give --state or --url",
-                failure->message);
+  else if (!read_state_line(state, "address", &exchange->url, failure))
+    return FAIL(failure, ERROR_NOT_FOUND,
+                "found no running daemon (%s); give --state, --config or --url", failure->message);
   while (exchange->url.length && exchange->url.bytes[exchange->url.length - 1] == '/')
     exchange->url.length--;
   // A folder that the user did not name holds a token for no daemon but its own.
   if (!url || flag_text(arguments, "state"))
-    return read_state_line(arguments, "admin-token", &exchange->token, failure);
+    return read_state_line(state, "admin-token", &exchange->token, failure);
   if (!token)
     return FAIL(failure, ERROR_UNAUTHORIZED,
                 "--url needs a token: set TICKD_ADMIN_TOKEN or --state");
@@ -169,10 +170,15 @@ bool ctl_run(const Arguments *arguments, Failure *failure) {
     given |= flag_text(arguments, host_field_names[field]) ? FIELD_BIT(field) : 0;
   if (!action || !host_action_accepts(action, given, "--", failure))
     return false;
+  const char *path = flag_text(arguments, "config");
+  Config *config = path ? config_read(path, failure) : config_new();
+  if (!config)
+    return false;
   curl_global_init(CURL_GLOBAL_DEFAULT);
   Exchange exchange = {curl_easy_init(), .passes_through = flag_text(arguments, "json") ||
                                                            (!action->changes && !action->columns)};
-  bool done = find_daemon(arguments, &exchange, failure);
+  bool done = find_daemon(arguments, state_folder(arguments, config), &exchange, failure);
+  config_release(config);
   if (done) {
     buffer_printf(&exchange.url, "/v1/admin/%s", action->name);
     add_fields(arguments, action, &exchange);

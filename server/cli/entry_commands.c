@@ -7,6 +7,7 @@
 
 #include "cli/class_list.h"
 #include "cli/config_file.h"
+#include "cli/whereabouts.h"
 #include "contest/code.h"
 #include "contest/ticket.h"
 #include "proto/memory.h"
@@ -21,7 +22,6 @@
 
 // Codes go in small transactions, so that a running daemon's writes get their turn.
 enum { LIST_BYTES = 16 * 1024 * 1024, CODES_PER_JOB = 500 };
-#define DEFAULT_URL "http://127.0.0.1:7400"
 #define LONGEST_VALIDITY_NS (3650 * (86400 * SECOND_NS))
 
 // The challenge that the flags name, and the daemon's state.
@@ -58,15 +58,13 @@ static bool desk_open(Desk *desk, const Arguments *arguments, EntryKind entry, F
       !check_challenge(desk, entry, failure))
     return false;
   ServerSettings settings = desk->config ? desk->config->server : (ServerSettings){0};
-  desk->state_dir = flag_text(arguments, "state");
-  if (!desk->state_dir)
-    desk->state_dir = settings.state_dir ? settings.state_dir : DEFAULT_STATE_DIR;
+  desk->state_dir = state_folder(arguments, desk->config);
   bool is_new = !settings.store && access(desk->state_dir, F_OK) != 0;
   if (is_new && !path && !flag_text(arguments, "state"))
     return FAIL(failure, ERROR_NOT_FOUND,
                 "there is no " DEFAULT_STATE_DIR " here; give the daemon's --state or --config");
   if (is_new)
-    fprintf(stderr, "%s is a new state folder: this works only with a daemon that uses it.\n",
+    fprintf(stderr, "Made the state folder %s. The daemon must use the same one.\n",
             desk->state_dir);
   desk->store = store_open(&(StoreOptions){desk->state_dir, settings.store, &real_clock}, failure);
   return desk->store && secrets_load(desk->store, &desk->secrets, failure);
@@ -81,19 +79,19 @@ static void desk_close(Desk *desk) {
 // A personal link up to its "#". Browsers send nothing after that, so it stays out of proxies'
 // logs.
 static char *link_to_challenge(const Desk *desk, const Arguments *arguments) {
-  char *running = folder_read_line(desk->state_dir, "address");
+  ServerSettings settings = desk->config ? desk->config->server : (ServerSettings){0};
+  char *found = settings.public_url ? NULL : folder_read_line(desk->state_dir, PLAYERS_URL_FILE);
+  if (!found)
+    found = players_url(&settings, settings.listen ? settings.listen : DEFAULT_LISTEN);
   const char *url = flag_text(arguments, "url");
-  if (!url && desk->config)
-    url = desk->config->server.public_url;
-  if (!url) {
-    url = running ? running : DEFAULT_URL;
-    fprintf(stderr, "Links start with %s. If players use another address, give --url.\n", url);
-  }
+  if (!url && !settings.public_url)
+    fprintf(stderr, "Links start with %s. If players use another address, give --url.\n", found);
+  url = url ? url : found;
   Buffer link = {0};
   buffer_printf(&link, "%s%s", strstr(url, "://") ? "" : "http://", url);
   link.length -= link.bytes[link.length - 1] == '/';
   buffer_printf(&link, "/play/%s#", desk->challenge);
-  free(running);
+  free(found);
   return buffer_text(&link);
 }
 

@@ -2,24 +2,21 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 #include "base/log.h"
 #include "cli/commands.h"
 #include "cli/config_file.h"
+#include "cli/whereabouts.h"
 #include "games/catalog.h"
 #include "net/server.h"
 #include "store/folder.h"
 
-#define DEFAULT_LISTEN "127.0.0.1:7400"
 enum { MAX_WORKERS = 256, SPARE_DESCRIPTORS = 4096 };
 
 typedef struct {
   Config *config;
   const char *state_dir, *node;
   long workers;
-  Buffer token_path;
-  bool first_start;
   ServerOptions server;
 } Serve;
 
@@ -39,24 +36,29 @@ static void set_descriptor_limit(int max_sessions) {
 
 static void on_ready(void *context, const char *url) {
   Serve *serve = context;
-  const Listener *listener = serve->server.listener;
+  const ServerSettings *settings = &serve->config->server;
+  Address bound = listener_address(serve->server.listener);
+  char everywhere[sizeof "[::]:65535"];
+  snprintf(everywhere, sizeof everywhere, "[::]:%d", listener_port(serve->server.listener));
+  char *link = players_url(settings, address_is_any(bound) ? everywhere : strstr(url, "//") + 2);
   Failure failure;
-  // `tickd ctl` finds the daemon by this file.
-  if (!folder_write_line(serve->state_dir, "address", url, &failure))
+  // `tickd ctl` finds the daemon by its address.
+  if (!folder_write_line(serve->state_dir, PLAYERS_URL_FILE, link, &failure) ||
+      !folder_write_line(serve->state_dir, "address", url, &failure))
     LOG(LOG_LEVEL_WARNING, "address_not_written", "cause", failure.message);
-  Address bound = listener_address(listener);
   printf("tickd is ready: %s/", url);
   if (address_is_any(bound))
     printf(" (listening on %s, every interface)", address_format(bound).text);
-  if (serve->first_start)
-    printf("\nThe host's console is %s/host, and its token is in %s", url,
-           buffer_text(&serve->token_path));
-  putchar('\n');
+  if (strcmp(link, url) != 0)
+    printf("\nPlayers on other devices open %s/", link);
+  // Without public_url, the console makes its links and QR codes from its own address.
+  printf("\nThe host's console is %s/host, and its token is in %s/admin-token\n",
+         settings->public_url ? url : link, serve->state_dir);
   fflush(stdout);
+  free(link);
 }
 
 static bool run_contest(Serve *serve, Failure *failure) {
-  serve->first_start = access(buffer_text(&serve->token_path), F_OK) != 0;
   StoreOptions options = {serve->state_dir,
                           serve->config->server.store,
                           &real_clock,
@@ -71,6 +73,7 @@ static bool run_contest(Serve *serve, Failure *failure) {
   bool served = contest && server_run(&serve->server, failure);
   if (contest) {
     folder_write_line(serve->state_dir, "address", NULL, &(Failure){0});
+    folder_write_line(serve->state_dir, PLAYERS_URL_FILE, NULL, &(Failure){0});
     contest_free(contest);
   } else {
     listener_close(serve->server.listener);
@@ -91,8 +94,7 @@ static bool run_configured(Serve *serve, const Arguments *arguments, Failure *fa
     if (!tls_load(serve->server.tls, settings->tls_certificate, settings->tls_key, failure))
       return false;
   }
-  serve->state_dir = choose(flag_text(arguments, "state"), settings->state_dir, DEFAULT_STATE_DIR);
-  buffer_printf(&serve->token_path, "%s/admin-token", serve->state_dir);
+  serve->state_dir = state_folder(arguments, serve->config);
   struct utsname machine;
   uname(&machine);
   serve->node = choose(flag_text(arguments, "node"), settings->node, machine.nodename);
@@ -109,7 +111,6 @@ static bool run_serve(const Arguments *arguments, Failure *failure) {
                  .server = {.read_config = config_read, .ready = on_ready, .context = &serve}};
   bool served = serve.config && run_configured(&serve, arguments, failure);
   tls_free(serve.server.tls);
-  buffer_free(&serve.token_path);
   config_release(serve.config);
   return served;
 }

@@ -6,6 +6,7 @@
 
 #include "cli/commands.h"
 #include "cli/config_file.h"
+#include "cli/whereabouts.h"
 #include "contest/export.h"
 #include "store/erase.h"
 #include "store/files.h"
@@ -20,12 +21,11 @@ typedef bool StoreWork(Store *store, const Arguments *arguments, Failure *failur
 // Opens the store that --state or --config names. `follow_config` lets the file's `store` count.
 static bool with_store(const Arguments *arguments, bool follow_config, StoreWork *work,
                        Failure *failure) {
-  const char *path = flag_text(arguments, "config"), *state_dir = flag_text(arguments, "state");
+  const char *path = flag_text(arguments, "config");
   Config *config = path ? config_read(path, failure) : config_new();
   if (!config)
     return false;
-  if (!state_dir)
-    state_dir = config->server.state_dir ? config->server.state_dir : DEFAULT_STATE_DIR;
+  const char *state_dir = state_folder(arguments, config);
   signal(SIGXFSZ, SIG_IGN);
   StoreOptions options = {state_dir, follow_config ? config->server.store : NULL, &real_clock,
                           .manual = true, .existing = true};

@@ -1,10 +1,11 @@
 // Who gets in, and when: guests, tickets, codes, attempts and windows.
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
+import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { SignJWT, UnsecuredJWT, jwtVerify } from 'jose';
-import { startDaemon, tickd } from './harness.js';
+import { startDaemon, tempDir, tickd } from './harness.js';
 
 const section = (name, ...lines) =>
   [`[challenge ${name}]`, 'game = memory', ...lines, ''].join('\n');
@@ -174,6 +175,22 @@ test('a class list gives codes that last, and can be replaced', async () => {
   assert.equal((await tryJoin('class', { code: third.codes[1] })).attempt, zoe.joined.attempt);
   assert.equal((await tryJoin('guessed', { code: third.codes[1] })).code, 'code_invalid');
   assert.equal((await tryJoin('class', { name: 'Ada' })).code, 'code_required');
+});
+
+test("links made before the daemon starts lead to the config's address", async (t) => {
+  const outward = Object.values(networkInterfaces())
+    .flat()
+    .find(({ family, internal }) => family === 'IPv4' && !internal);
+  for (const [listen, host] of [
+    ['0.0.0.0:7411', `${outward?.address ?? '127.0.0.1'}:7411`],
+    ['[::1]:7412', '[::1]:7412'],
+  ]) {
+    const text = `[server]\nlisten = ${listen}\n${section('class', 'entry = code')}`;
+    const cwd = tempDir(t, { 'c.ini': text });
+    const flags = ['--config', 'c.ini', '--challenge', 'class', '--count', '1'];
+    const { stdout } = await tickd(['codes', ...flags], { cwd });
+    assert.ok(stdout.includes(`,http://${host}/play/class#code=`), stdout);
+  }
 });
 
 test('codes are not made for a challenge that cannot use them', async () => {

@@ -25,12 +25,12 @@ function boundAddresses({ pid }) {
     .map((row) => row[1].split(':')[0]);
 }
 
-test('binds loopback alone, and shows where the token is only on the first start', async (t) => {
+test('binds loopback alone, and says where the token is on each start', async (t) => {
   const daemon = await startDaemon(t, { args: ['--listen', 'localhost:0'] });
   assert.deepEqual(boundAddresses(daemon), ['0100007F']);
   assert.equal(readFileSync(join(daemon.stateDir, 'address'), 'utf8'), `${daemon.url}\n`);
   await daemon.restart();
-  assert.equal(daemon.log.match(/\/host, and its token is in .*admin-token/g).length, 1);
+  assert.equal(daemon.log.match(/\/host, and its token is in .*admin-token/g).length, 2);
   assert.ok(!daemon.log.includes(daemon.adminToken));
   await daemon.stop('SIGINT');
   assert.ok(!existsSync(join(daemon.stateDir, 'address')));
