@@ -1,8 +1,8 @@
 // The play page: loads the challenge and its renderer, then watches, rejoins or asks for entry.
 import { join, rejoin, watch } from '../tickd.js';
-import { getJson } from './lib/api.js';
+import { getJson, siteUrl } from './lib/api.js';
 import { calendar } from './lib/challenge.js';
-import { byId, setText } from './lib/dom.js';
+import { byId, el, setText } from './lib/dom.js';
 import { reportToHost, reportHeight } from './lib/embedded.js';
 import { openStage } from './lib/stage.js';
 import { Board } from './play/board.js';
@@ -71,4 +71,7 @@ async function main() {
   else page.askForEntry();
 }
 
-main().catch((error) => showPanel(noticePanel('This challenge cannot be shown', error.message)));
+main().catch((error) => {
+  const others = el('a', { href: siteUrl('') }, 'See all challenges');
+  showPanel(noticePanel('This challenge cannot be shown', error.message, others));
+});

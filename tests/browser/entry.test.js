@@ -53,7 +53,10 @@ test('a wrong code is explained, a personal link works, and attempts run out', a
   await turn(page, 1);
   assert.equal(page.url(), `${daemon.url}/play/pair`, 'the code has left the address bar');
   await turn(page, 2);
-  await page.getByRole('button', { name: 'Play again' }).click();
+  await page.getByRole('button', { name: 'Back' }).waitFor();
+  assert.equal(await page.getByRole('button', { name: 'Play again' }).count(), 0);
+  await page.getByRole('button', { name: 'Back' }).click();
+  await page.getByRole('button', { name: 'Start' }).click();
   await expectRefusal('no_attempts_left');
 });
 

@@ -48,6 +48,11 @@ pause_budget = 1m
   await page.getByRole('textbox', { name: /Who knows/ }).waitFor();
   for (const key of ['Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
   assert.equal(await finalScore(page), '3');
+  await page
+    .locator('.result', { hasText: 'Quiz complete' })
+    .getByText('Question 4: Not')
+    .waitFor();
+  assert.equal(await page.getByRole('link', { name: 'Signed receipt' }).count(), 0);
 });
 
 test('the typing race, on a phone against a rival', async (t) => {

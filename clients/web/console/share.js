@@ -46,7 +46,7 @@ export function invitation(challenge, lobby) {
   };
   const local = /^(localhost|127\..*|\[::1\])$/.test(new URL(link).hostname);
   const warning =
-    'This link works on this computer only. For other devices, set listen and public_url in the config.';
+    'This link works on this computer only. For other devices, set “listen = 0.0.0.0:7400” in the config, and open the console at the address that tickd then prints.';
   return el(
     'div',
     { class: 'invitation' },

@@ -4,14 +4,10 @@ import { plural } from '../lib/format.js';
 import { mountLanes } from './shared/lanes.js';
 /** @import { Scene } from '../lib/renderer.js' */
 
-export const help = 'Answer each question in turn. Press a choice’s letter to pick it.';
+export const help = 'Answer each question in turn. You cannot go back to one.';
 export const stylesheet = new URL('quiz.css', import.meta.url);
-export const poster = {
-  number: 1,
-  count: 10,
-  score: 0,
-  question: { text: 'Ready?', kind: 'single', choices: ['Yes', 'Of course', 'Always', 'Go'] },
-};
+/** Getting through is `won`, whatever the score. @param {any} view */
+export const ending = ({ last }) => ({ title: 'Quiz complete', text: last && describe(last) });
 
 const WARNING_SECONDS = 5;
 const LETTERS = [...'ABCDEFGHIJ'];

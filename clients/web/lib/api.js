@@ -14,5 +14,6 @@ export async function getJson(path, options) {
   const response = await fetch(siteUrl(path), options);
   if (response.ok) return response.json();
   const body = await response.json().catch(() => undefined);
-  throw new Error(body?.error?.message ?? `The server answered with status ${response.status}.`);
+  const cause = body?.error?.message ?? `the server answered with status ${response.status}`;
+  throw new Error(cause[0].toUpperCase() + cause.slice(1).replace(/(?<![.?])$/, '.'));
 }

@@ -14,6 +14,7 @@ import { formatSpan, plural } from './format.js';
  * @property {boolean} ranked
  * @property {'open' | 'code' | 'ticket'} entry
  * @property {number} attempts
+ * @property {'shared' | 'per-attempt'} seed
  * @property {number} players
  * @property {number} heat
  * @property {'day' | 'week' | null} every

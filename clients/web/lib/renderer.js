@@ -32,6 +32,7 @@
  * @typedef {object} RendererModule
  * @property {Mount} mount
  * @property {string} [help] how to play, shown before the start
+ * @property {(view: any) => {title: string, text?: string}} [ending] heads a result that is `won`
  * @property {URL} [stylesheet] is loaded before `mount`
  * @property {any} [poster] a view to draw behind the entry form
  */

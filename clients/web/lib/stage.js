@@ -49,6 +49,7 @@ export class Stage {
     this.#root = root;
     this.#module = module;
     this.help = module.help;
+    this.ending = module.ending;
   }
 
   /**

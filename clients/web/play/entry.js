@@ -11,6 +11,8 @@ const FIELDS = /** @type {const} */ ({
   code: { key: 'code', label: 'Your code', autocomplete: 'off' },
   ticket: { key: 'ticket', label: 'Your ticket', autocomplete: 'off' },
 });
+/** @type {Record<string, string>} */
+const HEADINGS = { open: 'Ready?', not_yet: 'Not open yet', closed: 'Closed' };
 const REFRESH_MS = 2000;
 
 /**
@@ -33,6 +35,7 @@ export function entryPanel(page, problem) {
   const claims = ticketClaims(value);
   const player = claims.name ?? claims.sub;
   const actions = hasLobby(challenge) ? lobbyActions() : soloActions();
+  const heading = el('h2');
   const timing = el('p', { class: 'notice' });
 
   /** @param {SubmitEvent} event */
@@ -47,7 +50,7 @@ export function entryPanel(page, problem) {
   const node = el(
     'form',
     { class: 'panel stack', onsubmit },
-    el('h2', {}, 'Ready?'),
+    heading,
     challenge.description && el('p', {}, challenge.description),
     stage.help && el('p', { class: 'muted small' }, stage.help),
     ruleBadges(challenge),
@@ -63,6 +66,7 @@ export function entryPanel(page, problem) {
     node,
     frame() {
       refreshAtTurn();
+      setText(heading, HEADINGS[page.challenge.window.state]);
       setText(timing, describeWindow(page));
       actions.node.hidden = page.challenge.window.state !== 'open';
     },

@@ -61,7 +61,7 @@ export function pausePanel(session, challenge) {
     mine ? el('h2', {}, pauseTitle(holders)) : heading(pauseTitle(holders)),
     el('p', { class: 'muted' }, `The countdown is on ${deadline} time, so it ${effect}.`),
     budget,
-    mine && el('div', { class: 'actions' }, resume, restart),
+    mine && el('div', { class: 'actions' }, resume, challenge.attempts !== 1 && restart),
   );
   return {
     node,

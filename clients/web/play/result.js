@@ -10,24 +10,30 @@ const TITLES = {
   won: 'You won!',
   lost: 'Game over',
   timeout: 'Time is up',
-  abandoned: 'Attempt abandoned',
+  abandoned: 'Ended early',
   void: 'This attempt does not count',
 };
 
 /**
+ * @param {import('../play.js').Page} page
  * @param {Session} session
  * @param {Result} result
  * @param {{again: () => void, leave: () => void}} actions
  * @returns {import('./overlay.js').Panel}
  */
-export function resultPanel(session, result, { again, leave }) {
+export function resultPanel({ challenge, stage }, session, result, { again, leave }) {
   const { joined } = session;
   const heat = el('div', { class: 'stack', hidden: !joined?.heat });
-  const link = (/** @type {string} */ text, /** @type {string} */ path) =>
-    el('a', { href: siteUrl(path), target: '_blank' }, text);
+  const won = result.outcome === 'won';
+  const ending = won && session.view ? stage.ending?.(session.view) : undefined;
+  const title = won && (!joined || joined.heat) ? 'Finished!' : TITLES[result.outcome];
+  const mayRetry = challenge.attempts !== 1 || result.outcome === 'void';
+  const proof = proofLinks(challenge, result);
+  // A heat's seed is secret until its last round is over.
+  proof.hidden = Boolean(joined?.heat);
   const { node } = noticePanel(
-    result.outcome === 'won' && (!joined || joined.heat) ? 'Finished!' : TITLES[result.outcome],
-    result.message,
+    ending?.title ?? title,
+    ending?.text ?? result.message,
     el('div', { class: 'figures' }, ...figures(result)),
     ...notes(result).map((note) => el('p', { class: 'muted small' }, note)),
     heat,
@@ -35,16 +41,10 @@ export function resultPanel(session, result, { again, leave }) {
       el(
         'div',
         { class: 'actions' },
-        el('button', { class: 'primary', onclick: again }, 'Play again'),
+        mayRetry && el('button', { class: 'primary', onclick: again }, 'Play again'),
         el('button', { onclick: leave }, 'Back'),
       ),
-    result.outcome !== 'void' &&
-      el(
-        'p',
-        { class: 'row links' },
-        link('Watch the replay', `replay/${result.attempt}`),
-        link('Signed receipt', `v1/attempts/${result.attempt}/receipt`),
-      ),
+    result.outcome !== 'void' && proof,
   );
   node.classList.add('result', result.outcome);
 
@@ -54,12 +54,38 @@ export function resultPanel(session, result, { again, leave }) {
     if (!session.standings || session.standings === shown) return;
     shown = session.standings;
     const { final, you, players } = shown;
+    proof.hidden = !final;
     const place =
       you &&
       `${final ? 'You finished' : 'Others are still playing. You are'} #${you.rank} of ${players}.`;
     fill(heat, final && podium(shown), el('p', { role: 'status' }, place));
   }
   return { node, frame };
+}
+
+/**
+ * @param {import('../lib/challenge.js').Challenge} challenge
+ * @param {Result} result
+ */
+function proofLinks({ game, seed }, { attempt }) {
+  const link = (/** @type {string} */ text, /** @type {string} */ path) =>
+    el('a', { href: siteUrl(path), target: '_blank' }, text);
+  if (game === 'quiz' || seed === 'shared') {
+    const replay = link('replay and receipt', `replay/${attempt}`);
+    return el(
+      'p',
+      { class: 'muted small' },
+      'The ',
+      replay,
+      ' open once nobody can play this any more.',
+    );
+  }
+  return el(
+    'p',
+    { class: 'row links' },
+    link('Watch the replay', `replay/${attempt}`),
+    link('Signed receipt', `v1/attempts/${attempt}/receipt`),
+  );
 }
 
 /** @param {Result} result */
@@ -70,11 +96,10 @@ function figures({ score, deadline, seconds, rank }) {
 }
 
 /** @param {Result} result */
-function notes({ rawSeconds, lagCreditSeconds, outageSeconds, outcome }) {
+function notes({ rawSeconds, lagCreditSeconds, outageSeconds }) {
   return [
     lagCreditSeconds > 0 &&
       `Raw time ${formatSeconds(rawSeconds)}, less ${Math.round(lagCreditSeconds * 1000)} ms credited for the connection.`,
     outageSeconds > 0 && `The server was away for ${formatSeconds(outageSeconds)}.`,
-    outcome === 'void' && 'The attempt has been given back.',
   ].filter(Boolean);
 }

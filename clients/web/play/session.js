@@ -83,7 +83,7 @@ export class SessionScreen {
       const again = () => this.#playAgain();
       return [
         result.attempt + result.outcome,
-        () => resultPanel(session, result, { again, leave }),
+        () => resultPanel(this.#page, session, result, { again, leave }),
       ];
     }
     if (session.connection === 'reconnecting') {
