@@ -56,10 +56,10 @@ static void on_tick(uv_poll_t *ticker, int status, int events) {
 
 // libuv's timers would wake anywhere within a millisecond, which would count as latency.
 static void start_ticker(Crowd *crowd) {
-  crowd->alarms.cursor_ms = monotonic_ns() / MILLISECOND_NS;
+  int64_t now_ms = monotonic_ns() / MILLISECOND_NS;
   struct itimerspec every = {.it_interval.tv_nsec = MILLISECOND_NS,
-                             .it_value.tv_sec = crowd->alarms.cursor_ms / 1000,
-                             .it_value.tv_nsec = crowd->alarms.cursor_ms % 1000 * MILLISECOND_NS};
+                             .it_value.tv_sec = now_ms / 1000,
+                             .it_value.tv_nsec = now_ms % 1000 * MILLISECOND_NS};
   crowd->timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
   timerfd_settime(crowd->timer, TFD_TIMER_ABSTIME, &every, NULL);
   uv_poll_init(&crowd->loop, &crowd->ticker, crowd->timer);

@@ -18,10 +18,6 @@ static void set(Player *player, Alarm *alarm, int64_t due_ns) {
   alarm_set(&player->crowd->alarms, alarm, due_ms * MILLISECOND_NS, false);
 }
 
-static void cancel(Player *player, Alarm *alarm) {
-  alarm_clear(&player->crowd->alarms, alarm);
-}
-
 // From 0 to 1, and evenly spread over any run of numbers.
 static double spread_of(const Player *player) {
   return fmod(player->number * 0.6180339887498949, 1);
@@ -76,9 +72,9 @@ static void end_stay(Player *player) {
   player->stay = (Stay){0};
   player->wanted_ns = 0;
   player->owed_clock = player->indulging = false;
-  cancel(player, &player->leave);
-  cancel(player, &player->habit);
-  cancel(player, &player->call);
+  alarm_clear(&player->leave);
+  alarm_clear(&player->habit);
+  alarm_clear(&player->call);
 }
 
 void player_start_over(Player *player) {
@@ -123,7 +119,7 @@ void player_admit(Player *player, int64_t now_ns) {
   player->admitted = true;
   player->wanted_ns = player->failures = 0;
   set_seated(player, true);
-  cancel(player, &player->call);
+  alarm_clear(&player->call);
 }
 
 // Whoever stops reading on purpose says nothing about the server's speed.
@@ -220,7 +216,7 @@ static void on_move(Alarm *alarm) {
 
 static void start_moving(Player *player) {
   double rate = player->crowd->plan->rate;
-  cancel(player, &player->move);
+  alarm_clear(&player->move);
   if (rate == 0 || player->role == ROLE_SPECTATOR)
     return;
   int64_t period_ns = (int64_t)(1e9 / rate), now_ns = monotonic_ns();
@@ -335,6 +331,6 @@ bool player_is_settled(const Player *player) {
 
 void player_free(Player *player) {
   end_stay(player);
-  cancel(player, &player->move);
+  alarm_clear(&player->move);
   free(player);
 }

@@ -11,24 +11,26 @@ typedef struct Alarm {
   struct Alarm *next, **link;
   int64_t at_ns;
   void (*ring)(struct Alarm *alarm);
-  uint16_t slot;
-  bool urgent;
+  bool urgent; // it rings before all that are not, however many are overdue
 } Alarm;
 
 enum { ALARM_SLOTS = 4096 };
 
-// Zero it.
 typedef struct {
   int64_t cursor_ms; // the slot being rung
   Alarm *ringing, *slots[ALARM_SLOTS];
-  uint32_t urgent_counts[ALARM_SLOTS];
+} Wheel;
+
+// Zero it.
+typedef struct {
+  Wheel usual, urgent;
 } Alarms;
 
 // Replaces the alarm's earlier setting. One in the past rings within a millisecond.
 void alarm_set(Alarms *alarms, Alarm *alarm, int64_t at_ns, bool urgent);
 // Sets it, unless it is set for sooner.
 void alarm_set_by(Alarms *alarms, Alarm *alarm, int64_t at_ns);
-void alarm_clear(Alarms *alarms, Alarm *alarm);
+void alarm_clear(Alarm *alarm);
 // Clears and returns an alarm that is due, or NULL.
 Alarm *alarms_take(Alarms *alarms, int64_t now_ns);
 // The first instant, up to `limit_ns`, at which an alarm (or an urgent one) may be due.

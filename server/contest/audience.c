@@ -313,7 +313,7 @@ size_t audience_size(const Audience *audience) {
 void audience_free(Audience *audience) {
   if (!audience)
     return;
-  alarm_clear(&audience->session->hall->alarms, &audience->alarm);
+  alarm_clear(&audience->alarm);
   crowd_free(&audience->crowd);
   while (audience->first)
     drop_first(audience);

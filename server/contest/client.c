@@ -52,7 +52,7 @@ void client_closed(Client *client) {
   Hall *hall = client->hall;
   hall_look_at_clock(hall);
   client->socket = NULL;
-  alarm_clear(&hall->alarms, &client->idle_alarm);
+  alarm_clear(&client->idle_alarm);
   figure_add(&hall->figures.connections, -1);
   if (client->role)
     tell_place(client, client->role->left, 0);

@@ -51,7 +51,7 @@ Cluster *cluster_new(Contest *contest) {
 void cluster_free(Cluster *cluster) {
   if (!cluster)
     return;
-  alarm_clear(&cluster->hall->alarms, &cluster->alarm);
+  alarm_clear(&cluster->alarm);
   inbox_free(cluster->inbox);
   free(cluster);
 }

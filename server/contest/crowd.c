@@ -93,7 +93,7 @@ bool crowd_is_being_served(const Crowd *crowd) {
 }
 
 void crowd_free(Crowd *crowd) {
-  alarm_clear(&crowd->hall->alarms, &crowd->alarm);
+  alarm_clear(&crowd->alarm);
   while (crowd->first)
     drop_first(crowd);
   for (size_t i = 0; i < crowd->length; i++)

@@ -67,7 +67,7 @@ static void take_place(Hall *hall, const Errand *errand) {
   client->target = errand->target;
   client->seat = errand->seat;
   client->asking = false;
-  alarm_clear(&hall->alarms, &client->idle_alarm);
+  alarm_clear(&client->idle_alarm);
   if (!client->socket) {
     Errand left = client_errand(client, client->role->left);
     errand_post(hall, client->place_hall, &left);

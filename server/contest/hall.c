@@ -26,7 +26,6 @@ Hall *hall_new(Contest *contest, int index) {
   hall->mailbox = mailbox_new();
   hall->journal_writer = journal_writer_new(hall);
   hall->figures.ticked_ns = hall->now_ns = hall->turn_ns = contest->clock->monotonic_ns();
-  hall->alarms.cursor_ms = hall->now_ns / MILLISECOND_NS - 1;
   return hall;
 }
 

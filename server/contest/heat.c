@@ -160,7 +160,7 @@ static void forget_rows(Heat *heat) {
 
 static void heat_free(Heat *heat) {
   id_map_remove(&heat->hall->heats, heat->id);
-  alarm_clear(&heat->hall->alarms, &heat->alarm);
+  alarm_clear(&heat->alarm);
   crowd_free(&heat->watchers);
   for (size_t i = 0; i < heat->count; i++)
     free(heat->runners[i]);

@@ -101,7 +101,7 @@ static void empty(Lobby *lobby, const Failure *failure) {
 static void lobby_free(Lobby *lobby, const Failure *failure) {
   empty(lobby, failure);
   id_map_remove(&lobby->hall->lobbies, lobby->id);
-  alarm_clear(&lobby->hall->alarms, &lobby->alarm);
+  alarm_clear(&lobby->alarm);
   free(lobby->entrants);
   free(lobby);
 }
@@ -191,7 +191,7 @@ static void start(Lobby *lobby) {
   bool fits =
       challenge && (lobby->heat ? challenge->heat > 0 : challenge->players >= (int)lobby->count);
   lobby->state = LAUNCHING;
-  alarm_clear(&hall->alarms, &lobby->alarm);
+  alarm_clear(&lobby->alarm);
   stop_matching(lobby);
   if (!fits || !launch(hall, challenge, lobby->heat, lobby->entrants, lobby->count,
                        lobby->countdown_ns, on_launched, lobby, &failure))

@@ -38,7 +38,7 @@ static void session_free(Session *session) {
   id_map_remove(&hall->sessions, session->id);
   figure_add(&hall->figures.sessions, -1);
   hall->contest->state->sessions--;
-  alarm_clear(&hall->alarms, &session->alarm);
+  alarm_clear(&session->alarm);
   audience_free(session->audience);
   for (int seat = 0; seat < session->seat_count; seat++) {
     client_release(session->seats[seat].client);

@@ -1,6 +1,7 @@
 // Runs jobs: writes in order and many to a transaction on one thread, reads on another.
 #include <assert.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #include "base/log.h"
@@ -203,7 +204,14 @@ static bool lane_wait(Store *store, Lane *lane, int64_t wait_ms, bool eager) {
   return open;
 }
 
+// Where a core is shared, rounds come first: a commit can wait a few milliseconds, a deadline not.
+static void give_way_to_workers(void) {
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 5);
+  pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
+}
+
 static void *writer_thread(void *argument) {
+  give_way_to_workers();
   Store *store = argument;
   for (bool open = true; open;) {
     run_writes(store);
@@ -218,6 +226,7 @@ static void *writer_thread(void *argument) {
 }
 
 static void *reader_thread(void *argument) {
+  give_way_to_workers();
   Store *store = argument;
   while (lane_wait(store, &store->reader, 60000, true))
     run_reads(store);

@@ -36,7 +36,7 @@ typedef struct {
 static void repeat(Alarm *alarm) {
   Repeater *repeater = CONTAINER_OF(alarm, Repeater, alarm);
   assert_int_equal(alarm->at_ns, ++repeater->rings * repeater->period_ns);
-  assert_true(alarm->at_ns <= repeater->alarms->cursor_ms * MILLISECOND_NS);
+  assert_true(alarm->at_ns <= repeater->alarms->usual.cursor_ms * MILLISECOND_NS);
   alarm_set(repeater->alarms, alarm, alarm->at_ns + repeater->period_ns, false);
 }
 
@@ -57,7 +57,7 @@ static void a_stall_skips_no_alarm_and_moves_none(void **state) {
     alarm_set(&alarms, &repeaters[i].alarm, repeaters[i].period_ns, false);
   assert_true(ring_up_to(&alarms, 250 * MILLISECOND_NS - 1, 100));
   assert_int_equal(repeaters[0].rings, 0);
-  alarm_clear(&alarms, &repeaters[2].alarm);
+  alarm_clear(&repeaters[2].alarm);
   assert_false(ring_up_to(&alarms, 40 * SECOND_NS, 7));
   assert_true(ring_up_to(&alarms, 40 * SECOND_NS, 200));
   assert_int_equal(repeaters[0].rings, 160);
