@@ -59,6 +59,8 @@ static void bad_scripts_are_refused_with_the_cause(void **state) {
       {"local x = tickd.settings.goal", "there is no round yet"},
       {"local g = {}\nfunction g:view() end return g", "test.lua:2: write game.view with a dot"},
       {"local m = {} setmetatable({}, m)\nm.__mode = 'k'", "test.lua:2: __mode is not available"},
+      {"return {view = print, strat = print}", "game.strat is not a hook; write game.start"},
+      {"return {view = print, updateFixed = print}", "write game.update_fixed"},
       {"return {view = print, max_seats = 17}", "from 1 to 16"},
       {"return {view = print, settings = {a = {}}}", "game.settings.a needs a default"},
       {"return {view = print, settings = {a = {default = 1, min = 2}}}", "outside its min"},

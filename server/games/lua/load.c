@@ -4,6 +4,7 @@
 
 #include "games/lua/instance.h"
 #include "games/lua/sandbox.h"
+#include "text/words.h"
 
 static int add_bytecode(lua_State *lua, const void *bytes, size_t length, void *bytecode) {
   (void)lua;
@@ -38,11 +39,26 @@ static bool compile(Script *script, const GameSource *source, Failure *failure) 
   return compiled;
 }
 
+// A misspelt hook would never be called, and nothing would say so.
+static void refuse_misspelt(lua_State *lua, int game, const char *hook) {
+  for (lua_pushnil(lua); lua_next(lua, game); lua_pop(lua, 1)) {
+    if (lua_type(lua, -2) != LUA_TSTRING || !lua_isfunction(lua, -1))
+      continue;
+    const char *name = lua_tostring(lua, -2);
+    Nearest nearest = {name};
+    nearest_offer(&nearest, hook);
+    if (same_word(name, hook) || (*nearest.hint && nearest.distance == 1))
+      luaL_error(lua, "game.%s is not a hook; write game.%s, or make it a local function", name,
+                 hook);
+  }
+}
+
 static void read_hooks(lua_State *lua, int game, Script *script) {
   for (int hook = 0; hook < HOOK_COUNT; hook++) {
     const char *name = hook_names[hook];
     if (lua_getfield(lua, game, name) == LUA_TNIL && hook != HOOK_VIEW) {
       lua_pop(lua, 1);
+      refuse_misspelt(lua, game, name);
       continue;
     }
     if (!lua_isfunction(lua, -1))
