@@ -6,6 +6,7 @@
 
 #include "cli/config_game.h"
 #include "cli/config_keys.h"
+#include "games/quiz/quiz.h"
 #include "proto/limits.h"
 #include "proto/memory.h"
 #include "text/embedded.h"
@@ -172,6 +173,8 @@ static bool read_challenge(const Section *section, Config *config, const char *n
   Rules *rules = config_game_read(section, failure);
   if (!rules)
     return false;
+  if (rules->type == &quiz_game)
+    rules->duration_ns = max_i64(rules->duration_ns, quiz_ample_duration_ns(rules));
   Challenge *challenge = config_add_challenge(config, name, rules);
   if (!read_keys(section, config, challenge, failure) ||
       !check_entry(section, challenge, failure) || !check_lobby(section, challenge, failure))

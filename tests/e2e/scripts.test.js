@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { startDaemon, tickd, waitFor } from './harness.js';
+import { startDaemon, tempDir, tickd, waitFor } from './harness.js';
 
 // Its score depends on chance, on iteration and sort order, and on how often it was looked at.
 const script = (bonus) => `local game, bag, looks = { inputs = { last = "boolean" } }, {}, 0
@@ -141,4 +141,19 @@ test('the examples in docs/quiz.md play', async (t) => {
   const player = await daemon.join('friday');
   for (const [line] of page.matchAll(/^\{"question": [123].*/gm)) player.input(JSON.parse(line));
   assert.equal((await player.next('result')).score, 3);
+});
+
+test('a quiz without a duration has time for all its questions', async (t) => {
+  const files = { 'q.csv': 'question,answer,Time (min)\na,1,2\nb,2,\nc,3,0.5\n' };
+  for (const [line, duration] of [
+    ['', '3m 30s'],
+    ['game.question_seconds = 10', '2m 40s'],
+    ['game.sample = 1', '2m'],
+    ['duration = 5s', '5s'],
+  ]) {
+    const config = `[challenge a]\ngame = quiz\ngame.questions = q.csv\n${line}\n`;
+    const cwd = tempDir(t, { ...files, 'a.ini': config });
+    const { stdout } = await tickd(['check', '--config', 'a.ini'], { cwd });
+    assert.ok(stdout.includes(`\nduration = ${duration}\n`), stdout);
+  }
 });

@@ -313,6 +313,20 @@ static void destroy(Game *game) {
   free(((Quiz *)game_state(game))->players);
 }
 
+int64_t quiz_ample_duration_ns(const Rules *rules) {
+  const Bank *bank = rules->program.shared;
+  double usual = rules->settings[QUESTION_SECONDS].number, sample = rules->settings[SAMPLE].number;
+  double total = 0, longest = 0;
+  for (uint32_t i = 0; i < bank->count; i++) {
+    double limit = bank->questions[i].seconds < 0 ? usual : bank->questions[i].seconds;
+    total += limit ? limit : 60;
+    longest = fmax(longest, limit ? limit : 60);
+  }
+  if (sample)
+    total = fmin(total, sample * longest);
+  return ns_from_seconds(fmin(total, LIMIT_ROUND_HOURS * 3600));
+}
+
 static bool load(GameProgram *program, const GameSource *source, Failure *failure) {
   *program = (GameProgram){
       .hooks = {.start = start,
