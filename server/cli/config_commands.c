@@ -27,16 +27,16 @@ static bool run_check(const Arguments *arguments, Failure *failure) {
   }
 
 const Command config_commands[] = {
-    {"check", NULL, "Checks a config file, and prints what it means.", run_check, .max_operands = 1,
+    {"check", NULL, "Check a config file, and print what it means", run_check, .max_operands = 1,
      .flags = {{"config", "FILE", "the file (default: the demo)"}}},
-    {"ticket", NULL, "Signs a ticket for one player.", run_ticket,
+    {"ticket", NULL, "Sign a ticket for one player", run_ticket,
      .flags = {CHALLENGE_FLAGS,
                {"player", "ID", "whose attempts it spends", .required = true},
                {"name", "NAME", "shown on the board (default: the ID, unless it is an email)"},
                {"expires", "DURATION", "how long it can be used (default: 1d)"},
                {"extra-time", "DURATION", "added to each of their rounds"},
                {"link", NULL, "print a link, not the bare ticket"}}},
-    {"codes", NULL, "Prints personal codes and links as CSV; the same ones each time.", run_codes,
+    {"codes", NULL, "Print personal codes and links as CSV; the same ones each time", run_codes,
      .flags = {CHALLENGE_FLAGS,
                {"list", "FILE", "a class list in CSV, with a column of names"},
                {"count", "N", "or this many, for players who choose their names"},

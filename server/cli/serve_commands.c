@@ -116,7 +116,7 @@ static bool run_serve(const Arguments *arguments, Failure *failure) {
 }
 
 const Command serve_commands[] = {
-    {"serve", NULL, "Runs the daemon. SIGHUP reloads the config; SIGTERM stops it.", run_serve,
+    {"serve", NULL, "Run the daemon. SIGHUP reloads the config; SIGTERM stops it", run_serve,
      .flags = {{"config", "FILE", "the challenges to serve (default: the demo)"},
                {"listen", "HOST:PORT", "where to listen (default: " DEFAULT_LISTEN ")"},
                {"state", "DIR",

@@ -168,23 +168,23 @@ static bool run_move(const Arguments *arguments, Failure *failure) {
 }
 
 #define WHICH_STORE                                                                                \
-  {"state", "DIR", "The state folder (default: the config's, or " DEFAULT_STATE_DIR ")"}, {        \
-    "config", "FILE", "The config file, for its state folder and store"                            \
+  {"state", "DIR", "the state folder (default: the config's, or " DEFAULT_STATE_DIR ")"}, {        \
+    "config", "FILE", "the config file, for its state folder and store"                            \
   }
 
 const Command store_commands[] = {
     {"export", NULL, "Write out every attempt, as CSV or JSON Lines", run_export,
      .flags = {WHICH_STORE,
-               {"challenge", "NAME", "Only this challenge"},
-               {"window", "DATE", "Only this window of it"},
-               {"format", "csv|jsonl", "The format (default: csv)"}}},
+               {"challenge", "NAME", "only this challenge"},
+               {"window", "DATE", "only this window of it"},
+               {"format", "csv|jsonl", "the format (default: csv)"}}},
     {"backup", "FILE", "Copy the database to a new file, while the daemon runs", run_backup, 1, 1,
      .flags = {WHICH_STORE}},
     {"erase", NULL, "Erase one player, or old journals", run_erase,
      .flags = {WHICH_STORE,
-               {"player", "ID", "All that is stored about this player"},
-               {"journals-before", "DATE", "The journals of rounds that ended before this (UTC)"},
-               {"compact", NULL, "Shrink the database's file afterwards"}}},
+               {"player", "ID", "all that is stored about this player"},
+               {"journals-before", "DATE", "the journals of rounds that ended before this (UTC)"},
+               {"compact", NULL, "shrink the database's file afterwards"}}},
     {"move-store", "URL", "Copy a SQLite state into an empty PostgreSQL database", run_move, 1, 1,
      .flags = {WHICH_STORE}},
     {0},
