@@ -49,11 +49,12 @@ test('a wrong code is explained, a personal link works, and attempts run out', a
 
   await page.goto('about:blank');
   await page.goto(daemon.url + link);
+  await page.getByLabel('Name, unless').fill('Zoë');
   await page.getByRole('button', { name: 'Start' }).click();
   await turn(page, 1);
   assert.equal(page.url(), `${daemon.url}/play/pair`, 'the code has left the address bar');
   await turn(page, 2);
-  await page.getByRole('button', { name: 'Back' }).waitFor();
+  await page.locator('#board').getByText('Zoë').waitFor();
   assert.equal(await page.getByRole('button', { name: 'Play again' }).count(), 0);
   await page.getByRole('button', { name: 'Back' }).click();
   await page.getByRole('button', { name: 'Start' }).click();

@@ -112,6 +112,8 @@ test('the page that new-game writes', async (t) => {
   await page.getByText('Score 0').waitFor();
   await page.locator('#targets .primary').click();
   await page.getByText('Score 1').waitFor();
+  await page.reload();
+  await page.getByText('Score 1').waitFor();
   await page.keyboard.press(await page.locator('#targets .primary').textContent());
   await page.getByText('Result: won. Score 2, rank 1.').waitFor();
 });

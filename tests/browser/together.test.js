@@ -90,7 +90,8 @@ test('two players share a board, only the bank in turn runs, and a watcher canno
     .getByText(`${['Ada', 'Bo'][first]}’s turn`)
     .waitFor();
 
-  const watcher = await openPage(t, `${url}/play/duel?watch=${wires[0].joined.session}`);
+  const link = await mover.getByRole('link', { name: 'Link for spectators' }).getAttribute('href');
+  const watcher = await openPage(t, `${url}/play/duel${link}`);
   for (const page of [waiter, watcher]) {
     const bank = (inTurn) =>
       page.locator(`.memory-players [aria-current=${inTurn}] b`).textContent();

@@ -36,6 +36,14 @@ export function hasLobby(challenge) {
   return challenge.heat > 0 || challenge.players > 1;
 }
 
+/**
+ * Whether seeing one round gives away another, so that only the host may.
+ * @param {Challenge} challenge
+ */
+export function isSecret(challenge) {
+  return challenge.game === 'quiz' || challenge.seed === 'shared';
+}
+
 /** @param {Challenge} challenge */
 export function ruleBadges(challenge) {
   const { pauseBudget, attempts, every, heat, players, entry } = challenge;

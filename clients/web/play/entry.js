@@ -32,6 +32,8 @@ export function entryPanel(page, problem) {
     spellcheck: 'false',
     'data-focus': true,
   });
+  // Codes that were made by count have no name, and only the daemon knows which those are.
+  const nickname = el('input', { autocomplete: 'off', placeholder: 'Optional' });
   const claims = ticketClaims(value);
   const player = claims.name ?? claims.sub;
   const actions = hasLobby(challenge) ? lobbyActions() : soloActions();
@@ -43,6 +45,7 @@ export function entryPanel(page, problem) {
     event.preventDefault();
     for (const field of Object.values(FIELDS)) delete credentials[field.key];
     credentials[key] = input.value.trim();
+    if (nickname.value.trim()) credentials.name = nickname.value.trim();
     rememberCredentials(challenge.name, credentials);
     page.start(actions.lobbyFor(event.submitter));
   }
@@ -57,6 +60,8 @@ export function entryPanel(page, problem) {
     timing,
     hasTicket && player && el('p', {}, 'Playing as ', el('bdi', {}, player)),
     !(hasTicket && player) && el('label', { class: 'field' }, label, input),
+    key === 'code' &&
+      el('label', { class: 'field' }, 'Name, unless the host has listed it', nickname),
     problem && el('p', { class: 'error', role: 'alert' }, problem),
     actions.node,
   );

@@ -1,5 +1,6 @@
 // The result: score, time, rank, and where to check it.
 import { siteUrl } from '../lib/api.js';
+import { isSecret } from '../lib/challenge.js';
 import { el, fill, stat } from '../lib/dom.js';
 import { CLOCK_LABELS, formatSeconds } from '../lib/format.js';
 import { noticePanel } from './panels.js';
@@ -11,7 +12,7 @@ const TITLES = {
   lost: 'Game over',
   timeout: 'Time is up',
   abandoned: 'Ended early',
-  void: 'This attempt does not count',
+  void: 'Attempt cancelled',
 };
 
 /**
@@ -67,10 +68,10 @@ export function resultPanel({ challenge, stage }, session, result, { again, leav
  * @param {import('../lib/challenge.js').Challenge} challenge
  * @param {Result} result
  */
-function proofLinks({ game, seed }, { attempt }) {
+function proofLinks(challenge, { attempt }) {
   const link = (/** @type {string} */ text, /** @type {string} */ path) =>
     el('a', { href: siteUrl(path), target: '_blank' }, text);
-  if (game === 'quiz' || seed === 'shared') {
+  if (isSecret(challenge)) {
     const replay = link('replay and receipt', `replay/${attempt}`);
     return el(
       'p',

@@ -1,5 +1,5 @@
 // Shows one session, a player's or a watcher's, from its first message until it is left.
-import { hasLobby } from '../lib/challenge.js';
+import { hasLobby, isSecret } from '../lib/challenge.js';
 import { byId, el } from '../lib/dom.js';
 import { drawConnection, mountClocks } from './clocks.js';
 import { mountControls } from './controls.js';
@@ -65,6 +65,9 @@ export class SessionScreen {
     const round = Boolean(session.joined ?? session.watching?.session);
     byId('bar').hidden = byId('clocks').hidden = !round;
     byId('game').hidden = Boolean(session.watching) && !round && !session.error;
+    const { joined, result } = session;
+    byId('spectate').hidden = !joined?.names || Boolean(result) || isSecret(this.#page.challenge);
+    byId('spectate').setAttribute('href', `?watch=${joined?.session}`);
     drawConnection(session);
     const [key, build] = this.#choosePanel();
     if (key !== this.#panelKey) showPanel(build());
@@ -136,7 +139,8 @@ export class SessionScreen {
   /** @param {string} [problem] */
   #leave(problem) {
     this.#close();
-    for (const id of ['bar', 'clocks', 'connection', 'standings']) byId(id).hidden = true;
+    for (const id of ['bar', 'clocks', 'connection', 'standings', 'spectate'])
+      byId(id).hidden = true;
     this.#page.askForEntry(problem);
   }
 

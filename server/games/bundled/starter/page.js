@@ -1,5 +1,5 @@
 // The daemon serves this folder at /play/CHALLENGE/, and its SDK at /tickd.js.
-import { join } from '../../tickd.js';
+import { join, rejoin } from '../../tickd.js';
 
 const $ = (id) => document.getElementById(id);
 const challenge = location.pathname.split('/').at(-2);
@@ -20,10 +20,9 @@ function showField(playing) {
   $('entry').hidden = playing;
 }
 
-$('entry').onsubmit = (event) => {
-  event.preventDefault();
+function play(next) {
   session?.close();
-  session = join({ challenge, name: $('name').value });
+  session = next;
   session.onFrame(draw);
   session.on('joined', () => showField(true));
   session.on('state', () => ($('status').textContent = `Hit ${session.view.lit}!`));
@@ -32,7 +31,18 @@ $('entry').onsubmit = (event) => {
     $('status').textContent = `Result: ${outcome}. Score ${score}, rank ${rank ?? 'none'}.`;
     showField(false);
   });
+}
+
+$('entry').onsubmit = (event) => {
+  event.preventDefault();
+  // A personal link ends in #code=… or #ticket=….
+  const { code, ticket } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  play(join({ challenge, name: $('name').value, code, ticket }));
 };
+
+// A reload returns to the attempt.
+const earlier = rejoin({ challenge });
+if (earlier) play(earlier);
 
 targets.forEach((button, i) => {
   button.onclick = () => session?.canPlay && session.input({ target: i + 1 });
