@@ -50,7 +50,7 @@ cJSON *json_parse(const char *text, size_t length, Failure *failure) {
     return NULL;
   const char *end = text;
   cJSON *tree = cJSON_ParseWithLengthOpts(text, length, &end, false);
-  size_t at = text ? (size_t)(end - text) : 0;
+  size_t at = (size_t)(end - text);
   while (tree && at < length && isspace((unsigned char)text[at]))
     at++;
   if (tree && at == length) {

@@ -16,6 +16,7 @@ enum { MAX_WORKERS = 256, SPARE_DESCRIPTORS = 4096 };
 typedef struct {
   Config *config;
   const char *state_dir, *node;
+  struct utsname machine;
   long workers;
   ServerOptions server;
 } Serve;
@@ -95,9 +96,8 @@ static bool run_configured(Serve *serve, const Arguments *arguments, Failure *fa
       return false;
   }
   serve->state_dir = state_folder(arguments, serve->config);
-  struct utsname machine;
-  uname(&machine);
-  serve->node = choose(flag_text(arguments, "node"), settings->node, machine.nodename);
+  uname(&serve->machine);
+  serve->node = choose(flag_text(arguments, "node"), settings->node, serve->machine.nodename);
   set_descriptor_limit(settings->max_sessions);
   // Listening comes first, so that players who arrive during recovery wait and are not refused.
   serve->server.listener = listener_open(

@@ -86,13 +86,13 @@ bool session_restart(Session *session, Failure *refusal);
 void session_settle(Session *session);
 
 // session_seats.c
-void session_seat(Session *session, int seat, Client *client, bool plain);
+void session_seat(Session *session, int index, Client *client, bool plain);
 // From any hall.
 void session_claim_seat(Hall *from, Client *client, Id session, int seat, bool plain);
 
 // session_send.c
 // `joined`, the clock and the whole view, and the result if there is one.
-void session_greet(Session *session, int seat);
+void session_greet(Session *session, int index);
 Message session_clock(const Session *session);
 void session_send_changes(Session *session, bool prompt);
 void session_send_result(Session *session, int seat);

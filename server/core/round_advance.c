@@ -183,7 +183,7 @@ static void finish(Round *round) {
 void round_advance(Round *round, int64_t to_ns) {
   while (round->playing_seats > 0) {
     Due due = first_due(round);
-    if (due.at_ns <= (round->overtime ? to_ns : round->now_ns))
+    if (due.fire && due.at_ns <= (round->overtime ? to_ns : round->now_ns))
       due.fire(round, due.argument);
     else if (round->overtime || round->now_ns >= to_ns)
       return;

@@ -23,7 +23,8 @@ static size_t span_size(Span span) {
 }
 
 static Span span_of(const Buffer *nodes) {
-  return nodes->length ? (Span){nodes->bytes, nodes->bytes + nodes->length} : (Span){0};
+  const char *start = nodes->bytes ? nodes->bytes : "";
+  return (Span){start, start + nodes->length};
 }
 
 static Node first_node(Span nodes) {
@@ -166,7 +167,7 @@ static bool write_object_patch(Buffer *out, const char *key, Span before, Span a
     } else if (small && old.key && !has_member(after, &old)) {
       json_null(out, old.key);
       before.start = old.payload.end;
-    } else if (small && !has_member(before, &new)) {
+    } else if (small && new.key && !has_member(before, &new)) {
       write_node(out, new.key, new);
       after.start = new.payload.end;
     } else {

@@ -2,10 +2,10 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, readFileSync, rmSync } from 'node:fs';
-import { connect, createServer } from 'node:net';
+import { connect } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Daemon, sourceDir, tempDir } from '../e2e/harness.js';
+import { Daemon, freePort, sourceDir, tempDir } from '../e2e/harness.js';
 import { startTester } from './tester.js';
 
 export const releaseDir = resolve(process.env.TICKD_BUILD ?? join(sourceDir, 'build'));
@@ -36,14 +36,6 @@ function usableCores() {
       const [first, last = first] = range.split('-').map(Number);
       return Array.from({ length: last - first + 1 }, (_, i) => first + i);
     });
-}
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
 }
 
 function accepts(port) {

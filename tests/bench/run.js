@@ -44,6 +44,9 @@ for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exi
 const machine =
   `Measured on ${cpus().length} CPUs (${cpus()[0].model.trim()}) with Linux ${release().split('-')[0]}` +
   `${options.quick ? ', with `--quick`' : ''}. The load average beforehand was ${loadavg()[0]}.`;
+// In hundredths of a second, summed over the CPUs.
+const stolen = () => Number(readFileSync('/proc/stat', 'utf8').split(/\s+/)[8]);
+const stolenBefore = stolen();
 const rig = new Rig(options);
 const [rows, tables] = [[], []];
 for (const name of names.length ? names : Object.keys(benchmarks)) {
@@ -60,7 +63,11 @@ for (const name of names.length ? names : Object.keys(benchmarks)) {
 }
 
 const targets = rows.length && markdown(['figure', 'measured', 'target', 'met', 'benchmark'], rows);
-const output = [machine, serverTable(), targets, ...tables].filter(Boolean).join('\n\n');
+const stolenShare = (stolen() - stolenBefore) / process.uptime() / cpus().length;
+const steal = `The hypervisor took ${stolenShare.toFixed(1)}% of the CPUs' time during the run.`;
+const output = [`${machine}\n${steal}`, serverTable(), targets, ...tables]
+  .filter(Boolean)
+  .join('\n\n');
 console.log(output);
 if (options.write) {
   const page = join(sourceDir, 'docs/speed.md');

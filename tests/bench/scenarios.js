@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { sourceDir, waitFor } from '../e2e/harness.js';
+import { startPostgres } from '../e2e/postgres.js';
 import { HOLDS, PROBE_CONFIG, capacity } from './compare.js';
 import { WORKLOAD, endless } from './rig.js';
 import { atLeast, atMost, cost, figure, held, number } from './rows.js';
@@ -125,6 +126,27 @@ export const scenarios = {
       const name = `Recovering ${number(running)} rounds, ${age} s old, after \`kill -9\``;
       return [atMost(name, (performance.now() - started) / 1000, 2, ' s')];
     }),
+
+  async takeover(rig) {
+    const postgres = await startPostgres();
+    const node = (name, use) =>
+      rig.withTickd(
+        { config: `[server]\nstore = ${postgres.url}\nnode = ${name}\n${endless('bench')}` },
+        use,
+      );
+    const seconds = await node('a', (heir) =>
+      node('b', async (victim) => {
+        const tester = rig.startLoad(victim, { ...WORKLOAD, sessions: 2000, warmup: 15 });
+        await tester.phase('measure');
+        const started = performance.now();
+        await victim.kill();
+        tester.interrupt();
+        await waitFor(async () => (await heir.metrics()).tickd_rounds_recovered_total >= 2000);
+        return (performance.now() - started) / 1000;
+      }),
+    ).finally(() => postgres.close());
+    return [atMost("A killed node's 2,000 rounds, running on another", seconds, 10, ' s')];
+  },
 
   async tickets(rig) {
     const flags = { sessions: 4000, tickets: true, rate: 0, ramp: 0, warmup: 0, duration: 1 };
