@@ -17,7 +17,6 @@ typedef struct {
   Config *config;
   const char *state_dir, *node;
   struct utsname machine;
-  struct utsname machine;
   long workers;
   ServerOptions server;
 } Serve;
