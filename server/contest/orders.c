@@ -19,6 +19,7 @@ typedef struct {
   int halls_left;
   Id heat;       // the filter, or the heat of the one session that is paused or resumed
   bool scouting; // this pass only finds that heat
+  Id heat_found; // the home hall's own, while other halls read the rest
 } Mission;
 
 // One hall's part of a mission.
@@ -157,7 +158,7 @@ static void gather(Task *task) {
   Mission *mission = order->mission;
   Control *control = mission->control;
   if (mission->scouting && order->heat_found)
-    mission->heat = order->heat_found;
+    mission->heat_found = order->heat_found;
   if (order->items.length && (!control->limit || control->matched < control->limit))
     json_raw(&control->items, NULL, order->items.bytes, order->items.length);
   control->matched += mission->scouting ? 0 : order->matched;
@@ -167,6 +168,7 @@ static void gather(Task *task) {
     return;
   if (mission->scouting) {
     mission->scouting = false;
+    mission->heat = mission->heat_found;
     send_orders(mission);
     return;
   }

@@ -165,6 +165,21 @@ test('a session left without a player is abandoned', async () => {
   assert.equal((await again.next('result')).outcome, 'abandoned');
 });
 
+test('a token does not outlive the entry rules, and a full server says busy', async (t) => {
+  const open = '[server]\nmax_sessions = 2\n[challenge a]\ngame = memory\n';
+  const own = await startDaemon(t, { config: open });
+  const [ada] = [await own.join('a'), await own.join('a')];
+  const third = await own.connect();
+  third.send({ type: 'join', challenge: 'a', name: 'Cy' });
+  const { code, retryAfter } = await third.next('error');
+  assert.ok(code === 'busy' && retryAfter > 0);
+  await own.reload(`${open}entry = code\n`);
+  ada.send({ type: 'restart' });
+  assert.equal((await ada.next('error')).code, 'restart_refused');
+  ada.input({ card: 0 });
+  await ada.until((view) => view.selected.length === 1);
+});
+
 test('bad messages get a stable code, and other sessions play on', async () => {
   const bystander = await daemon.join('gems');
   const client = await daemon.connect();
