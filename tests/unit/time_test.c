@@ -56,6 +56,16 @@ static void clocks_follow_the_table(void **state) {
   trial_end(&trial);
 }
 
+static void a_gap_cannot_take_back_time_that_was_played(void **state) {
+  (void)state;
+  Trial trial = start(CLOCK_ACTIVE, 0);
+  trial_wait(&trial, MS(40));
+  trial.now_ns = MS(3000);
+  trial_event(&trial, EVENT_OUTAGE, MS(3000));
+  expect_clocks(&trial, 40, 40, 3000);
+  trial_end(&trial);
+}
+
 static void a_round_ends_at_its_deadline_however_late_that_is_noticed(void **state) {
   (void)state;
   const int wall_ms[CLOCK_KIND_COUNT] = {10000 + 25000, 10000 + 75000, 75000};
@@ -307,6 +317,7 @@ static void the_instant_of_a_reading_is_the_first_that_reaches_it(void **state) 
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(clocks_follow_the_table),
+      cmocka_unit_test(a_gap_cannot_take_back_time_that_was_played),
       cmocka_unit_test(a_round_ends_at_its_deadline_however_late_that_is_noticed),
       cmocka_unit_test(an_input_counts_only_before_the_deadline),
       cmocka_unit_test(pausing_is_refused_by_default_and_ends_with_its_budget),
