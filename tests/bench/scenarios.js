@@ -67,6 +67,16 @@ export const scenarios = {
       ];
     }),
 
+  async overload(rig) {
+    const flags = { ...WORKLOAD, sessions: 15000, ramp: 20, timeout: 5 };
+    const { figures, timings } = await play(rig, endless('bench'), flags);
+    return [
+      figure('With 15,000 sessions offered: joins turned away as `busy`', figures.busy),
+      figure('Their p99 input-to-state', timings.input.p99, ' ms'),
+      atMost('The most simulation time that one of them lost', timings.dropped.max, 0, ' ms'),
+    ];
+  },
+
   async paused(rig) {
     const flags = {
       ...WORKLOAD,
