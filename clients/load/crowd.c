@@ -36,7 +36,7 @@ static void send_on_errand(Crowd *crowd, Errand *errand) {
 static bool ring_alarms(Crowd *crowd) {
   int64_t now_ns = monotonic_ns();
   for (int rung = 0; rung < MOST_ALARMS_A_TURN; rung++) {
-    Alarm *alarm = alarms_take(&crowd->alarms, now_ns);
+    Alarm *alarm = alarms_take(&crowd->alarms, now_ns, false);
     if (!alarm)
       return true;
     alarm->ring(alarm);

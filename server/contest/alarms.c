@@ -56,9 +56,9 @@ static Alarm *wheel_take(Wheel *wheel, int64_t now_ns) {
   }
 }
 
-Alarm *alarms_take(Alarms *alarms, int64_t now_ns) {
+Alarm *alarms_take(Alarms *alarms, int64_t now_ns, bool urgent_only) {
   Alarm *urgent = wheel_take(&alarms->urgent, now_ns);
-  return urgent ? urgent : wheel_take(&alarms->usual, now_ns);
+  return urgent || urgent_only ? urgent : wheel_take(&alarms->usual, now_ns);
 }
 
 static int64_t wheel_next_ns(const Wheel *wheel, int64_t limit_ns) {

@@ -32,6 +32,6 @@ void alarm_set(Alarms *alarms, Alarm *alarm, int64_t at_ns, bool urgent);
 void alarm_set_by(Alarms *alarms, Alarm *alarm, int64_t at_ns);
 void alarm_clear(Alarm *alarm);
 // Clears and returns an alarm that is due, or NULL.
-Alarm *alarms_take(Alarms *alarms, int64_t now_ns);
+Alarm *alarms_take(Alarms *alarms, int64_t now_ns, bool urgent_only);
 // The first instant, up to `limit_ns`, at which an alarm (or an urgent one) may be due.
 int64_t alarms_next_ns(const Alarms *alarms, int64_t limit_ns, bool urgent_only);

@@ -14,10 +14,11 @@
 // Sockets are polled again after this much work on tasks, and as much on alarms.
 #define TICK_BUDGET_NS (3 * MILLISECOND_NS)
 
-// Alarms ring this late only when the worker has no time to spare. With few rounds, lateness comes
-// from the machine, and turning players away would not help.
-#define OVERLOAD_LATENESS_NS (10 * MILLISECOND_NS)
-enum { OVERLOAD_MIN_ROUNDS = 500, LATENESS_MEMORY_TURNS = 32 };
+// A worker this busy, for longer than a burst of joins takes, would soon keep inputs waiting. With
+// few rounds the load comes from elsewhere, and turning players away would not help.
+#define OVERLOAD 0.88
+#define LOAD_MEMORY_NS (500 * MILLISECOND_NS)
+enum { OVERLOAD_MIN_ROUNDS = 500 };
 
 Hall *hall_new(Contest *contest, int index) {
   Hall *hall = memory_zeroed(sizeof *hall);
@@ -25,7 +26,8 @@ Hall *hall_new(Contest *contest, int index) {
   hall->index = index;
   hall->mailbox = mailbox_new();
   hall->journal_writer = journal_writer_new(hall);
-  hall->figures.ticked_ns = hall->now_ns = hall->turn_ns = contest->clock->monotonic_ns();
+  hall->figures.ticked_ns = hall->idle_noted_ns = hall->now_ns = hall->turn_ns =
+      contest->clock->monotonic_ns();
   return hall;
 }
 
@@ -74,6 +76,16 @@ const Buffer *hall_encode(Hall *hall, const Message *message) {
   return &hall->text;
 }
 
+void hall_note_idle(Hall *hall, int64_t total_idle_ns) {
+  int64_t elapsed_ns = hall->now_ns - hall->idle_noted_ns;
+  if (elapsed_ns < GAP_CAP_NS)
+    return;
+  double busy = 1 - (double)(total_idle_ns - hall->idle_ns) / (double)elapsed_ns;
+  hall->load += (busy - hall->load) * (double)elapsed_ns / (double)(elapsed_ns + LOAD_MEMORY_NS);
+  hall->idle_ns = total_idle_ns;
+  hall->idle_noted_ns = hall->now_ns;
+}
+
 bool hall_has_room(Hall *hall, const Config *config, Failure *failure) {
   if (!store_healthy(hall->contest->store, failure)) {
     explain_storage(failure, failure);
@@ -81,8 +93,7 @@ bool hall_has_room(Hall *hall, const Config *config, Failure *failure) {
   }
   if (hall->contest->state->sessions >= config->server.max_sessions)
     failure_set(failure, ERROR_BUSY, "The server is full. Try again in a moment.");
-  else if (hall->figures.running_rounds >= OVERLOAD_MIN_ROUNDS &&
-           hall->lateness_ns > OVERLOAD_LATENESS_NS)
+  else if (hall->figures.running_rounds >= OVERLOAD_MIN_ROUNDS && hall->load > OVERLOAD)
     failure_set(failure, ERROR_BUSY, "The server is busy. Try again in a moment.");
   else
     return true;
@@ -119,18 +130,17 @@ static void run_tasks(Hall *hall) {
   }
 }
 
-static void ring_alarms(Hall *hall) {
-  int64_t behind_ns = hall->now_ns - alarms_next_ns(&hall->alarms, hall->now_ns, false);
-  // One stall says little about the load.
-  behind_ns = min_i64(behind_ns, GAP_CAP_NS);
-  hall->lateness_ns += (behind_ns - hall->lateness_ns) / LATENESS_MEMORY_TURNS;
-
-  int64_t until_ns = hall->now_ns + TICK_BUDGET_NS;
-  Alarm *alarm;
-  while (hall->now_ns < until_ns && (alarm = alarms_take(&hall->alarms, hall->now_ns))) {
+// Returns whether it rang any and had time for all.
+static bool ring_alarms(Hall *hall, bool urgent_only) {
+  bool any = false;
+  for (int64_t until_ns = hall->now_ns + TICK_BUDGET_NS; hall->now_ns < until_ns; any = true) {
+    Alarm *alarm = alarms_take(&hall->alarms, hall->now_ns, urgent_only);
+    if (!alarm)
+      return any;
     alarm->ring(alarm);
     hall_look_at_clock(hall);
   }
+  return false;
 }
 
 int64_t hall_tick(Hall *hall) {
@@ -139,8 +149,12 @@ int64_t hall_tick(Hall *hall) {
     histogram_add(&hall->figures.loop_gap_seconds, hall->now_ns - hall->turn_ns);
   hall->turn_ns = hall->now_ns;
   atomic_store_explicit(&hall->figures.ticked_ns, hall->now_ns, memory_order_relaxed);
+  // What a deadline sends waits for no other work: the worker writes it before the next tick.
+  hall->hurried = !hall->hurried && ring_alarms(hall, true);
+  if (hall->hurried)
+    return hall->now_ns;
   run_tasks(hall);
-  ring_alarms(hall);
+  ring_alarms(hall, false);
   hall->woke_ns = 0;
   if (hall->tasks)
     return hall->now_ns;

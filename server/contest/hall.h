@@ -27,6 +27,9 @@ const Figures *hall_figures(const Hall *hall);
 // for a few milliseconds at most. Returns the monotonic instant by which to call it again, which is
 // in the past if work remains.
 int64_t hall_tick(Hall *hall);
+// Once in every turn: how long the worker has had nothing to do, in all. With too little of that to
+// spare, the hall turns new players away.
+void hall_note_idle(Hall *hall, int64_t total_idle_ns);
 // The next instant at which a round's timer or deadline is due, looking `within_ns` ahead at most.
 // A busy worker may put off all else by a few milliseconds, to poll less often.
 int64_t hall_next_urgent_ns(const Hall *hall, int64_t within_ns);

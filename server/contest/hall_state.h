@@ -26,12 +26,14 @@ struct Hall {
   Contest *contest;
   int index;
   bool stopped;
+  bool hurried; // the last tick rang urgent alarms and nothing else
   Mailbox *mailbox;
-  Task *tasks;         // taken from the mailbox, and not yet run
-  int64_t now_ns;      // of whatever is being handled: see hall_look_at_clock
-  int64_t turn_ns;     // when this turn of the loop began
-  int64_t woke_ns;     // when the first thing since that tick was handled
-  int64_t lateness_ns; // a running mean of how late alarms ring
+  Task *tasks;     // taken from the mailbox, and not yet run
+  int64_t now_ns;  // of whatever is being handled: see hall_look_at_clock
+  int64_t turn_ns; // when this turn of the loop began
+  int64_t woke_ns; // when the first thing since that tick was handled
+  double load;     // a running mean of the share of time that the worker is busy
+  int64_t idle_ns, idle_noted_ns;
   int64_t restored_ns; // when the last round that was loaded is to be replayed
   IdMap sessions, revivals, heats, lobbies, lobby_players;
   struct JournalWriter *journal_writer;

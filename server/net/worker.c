@@ -44,7 +44,7 @@ struct Worker {
   Requests requests;
   Porch *porch;
   Pace pace;
-  int64_t ticked_ns, next_tick_ns, grace_ends_ns;
+  int64_t rested_ns, urgent_ns, ticked_ns, next_tick_ns, grace_ends_ns;
   _Atomic WorkerPhase phase;
   Task stop, quit;
 };
@@ -52,13 +52,15 @@ struct Worker {
 static void tick(Worker *worker) {
   worker->next_tick_ns = hall_tick(worker->hall);
   sockets_flush(worker->sockets);
+  worker->urgent_ns = hall_next_urgent_ns(worker->hall, 2 * PACE_NS);
   worker->ticked_ns = worker->clock->monotonic_ns();
 }
 
 // One poll may bring thousands of messages or handshakes. Rounds do not wait for the last of them.
 static void catch_up(Worker *worker) {
   int64_t now_ns = worker->clock->monotonic_ns();
-  if (now_ns >= worker->next_tick_ns && now_ns - worker->ticked_ns >= CATCH_UP_NS)
+  if (now_ns >= worker->urgent_ns ||
+      (now_ns >= worker->next_tick_ns && now_ns - worker->ticked_ns >= CATCH_UP_NS))
     tick(worker);
 }
 
@@ -189,7 +191,9 @@ static void sleep_until(Worker *worker, int64_t wake_ns) {
     rest_ns = min_i64(rest_ns, hall_next_urgent_ns(worker->hall, 2 * PACE_NS) - now_ns);
   if (rest_ns > 0) {
     nanosleep(&(struct timespec){.tv_nsec = rest_ns}, NULL);
-    now_ns = worker->clock->monotonic_ns();
+    int64_t woke_ns = worker->clock->monotonic_ns();
+    worker->rested_ns += woke_ns - now_ns;
+    now_ns = woke_ns;
   }
   pace_polled(&worker->pace, now_ns);
   uv_update_time(&worker->loop);
@@ -207,6 +211,7 @@ static void on_turn(uv_prepare_t *turn) {
   bool more = tend_porch(worker);
   more |= sockets_tend(worker->sockets, worker->clock->monotonic_ns());
   tick(worker);
+  hall_note_idle(worker->hall, worker->rested_ns + (int64_t)uv_metrics_idle_time(&worker->loop));
   more |= requests_tend(&worker->requests, worker->ticked_ns);
   if (worker->phase != WORKER_RUNNING)
     wind_down(worker, worker->ticked_ns);
@@ -273,6 +278,7 @@ Worker *worker_new(Site *site, Hall *hall, Failure *failure) {
     free(worker);
     return NULL;
   }
+  uv_loop_configure(&worker->loop, UV_METRICS_IDLE_TIME);
   worker->site = site;
   worker->hall = hall;
   worker->clock = site->contest->clock;

@@ -206,7 +206,7 @@ static bool lane_wait(Store *store, Lane *lane, int64_t wait_ms, bool eager) {
 
 // Where a core is shared, rounds come first: a commit can wait a few milliseconds, a deadline not.
 static void give_way_to_workers(void) {
-  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 5);
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 7);
   pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
 }
 

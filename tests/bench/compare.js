@@ -23,7 +23,7 @@ const SERVERS = {
     holds: WITHIN_PEERS_GAP,
     searchFrom: 4000,
   },
-  plain: { label: 'tickd, `plain`', sends: '20 states/s', holds: HOLDS, searchFrom: 1500 },
+  plain: { label: 'tickd, `plain`', sends: '20 states/s', holds: STEADY_STATES, searchFrom: 1500 },
   ws: { label: 'bare `ws`', sends: '20 states/s', holds: STEADY_STATES, searchFrom: 1000 },
   'ws-changes': { label: 'bare `ws`, `changes`', sends: 'changes', searchFrom: 2000 },
   colyseus: { label: 'Colyseus', sends: '20 patches/s', holds: STEADY_STATES, searchFrom: 200 },

@@ -38,7 +38,10 @@ function threadCpuNs(pid) {
 }
 
 async function threeQuarters(rig) {
-  const full = Number(rig.options.capacity ?? (await capacity(rig, 'tickd')));
+  const full =
+    Number(rig.options.capacity) ||
+    (await capacity(rig, 'tickd')) ||
+    (await capacity(rig, 'lenient'));
   if (!full) throw new Error('No capacity was found; give one with --capacity.');
   return Math.ceil(0.75 * full);
 }

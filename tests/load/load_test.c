@@ -42,7 +42,7 @@ static void repeat(Alarm *alarm) {
 
 // Returns whether it rang all that were due.
 static bool ring_up_to(Alarms *alarms, int64_t now_ns, int most) {
-  for (Alarm *alarm; most > 0 && (alarm = alarms_take(alarms, now_ns)); most--)
+  for (Alarm *alarm; most > 0 && (alarm = alarms_take(alarms, now_ns, false)); most--)
     alarm->ring(alarm);
   return most > 0;
 }
