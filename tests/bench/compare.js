@@ -12,17 +12,8 @@ export const HOLDS = {
 };
 const STEADY_STATES = { min: 'state_rate=19', max: 'gap.p99=75ms' };
 
-const WITHIN_PEERS_GAP = { max: ['input.p99=75ms', 'dropped.max=0'] };
-
 const SERVERS = {
   tickd: { label: 'tickd', sends: 'changes', holds: HOLDS, searchFrom: 3000 },
-  // What is left of its capacity on a machine whose own pauses are longer than 5 ms.
-  lenient: {
-    label: 'tickd, p99 within 75 ms',
-    sends: 'changes',
-    holds: WITHIN_PEERS_GAP,
-    searchFrom: 4000,
-  },
   plain: { label: 'tickd, `plain`', sends: '20 states/s', holds: STEADY_STATES, searchFrom: 1500 },
   ws: { label: 'bare `ws`', sends: '20 states/s', holds: STEADY_STATES, searchFrom: 1000 },
   'ws-changes': { label: 'bare `ws`, `changes`', sends: 'changes', searchFrom: 2000 },
@@ -115,7 +106,7 @@ export const comparisons = {
     return [atMost('Memory per session at 1,500', kib, 6, ' KiB')];
   },
   async capacity(rig) {
-    const [own, lenient] = [await capacity(rig, 'tickd'), await capacity(rig, 'lenient')];
+    const own = await capacity(rig, 'tickd');
     return [
       atLeast('Sessions held', own, 6000),
       atLeast('Sessions held, tickd over bare `ws`', own / (await capacity(rig, 'ws')), 3, '×'),
@@ -125,12 +116,6 @@ export const comparisons = {
         15,
         '×',
       ),
-      figure(
-        'The same with p99 input-to-state within 75 ms, over bare `ws`',
-        lenient / (await capacity(rig, 'ws')),
-        '×',
-      ),
-      figure('And over Colyseus', lenient / (await capacity(rig, 'colyseus')), '×'),
     ];
   },
   async 'capacity-others'(rig) {

@@ -38,10 +38,7 @@ function threadCpuNs(pid) {
 }
 
 async function threeQuarters(rig) {
-  const full =
-    Number(rig.options.capacity) ||
-    (await capacity(rig, 'tickd')) ||
-    (await capacity(rig, 'lenient'));
+  const full = Number(rig.options.capacity) || (await capacity(rig, 'tickd'));
   if (!full) throw new Error('No capacity was found; give one with --capacity.');
   return Math.ceil(0.75 * full);
 }
@@ -75,7 +72,7 @@ export const scenarios = {
     const { figures, timings } = await play(rig, endless('bench'), flags);
     return [
       figure('With 15,000 sessions offered: joins turned away as `busy`', figures.busy),
-      figure('Their p99 input-to-state', timings.input.p99, ' ms'),
+      figure('The p99 input-to-state of those who got in', timings.input.p99, ' ms'),
       atMost('The most simulation time that one of them lost', timings.dropped.max, 0, ' ms'),
     ];
   },
