@@ -58,6 +58,7 @@ async function main() {
   const play = (session) => {
     reportToHost(session);
     session.on('joined', clearLink);
+    session.on('joined', ({ token }) => page.board.signIn(token));
     new SessionScreen(page, session, false);
   };
 

@@ -28,7 +28,7 @@ ClassList class_list_numbered(size_t count) {
   ClassList list = {memory_zeroed(count * sizeof(Person)), count};
   for (size_t i = 0; i < count; i++) {
     Buffer player = {0};
-    buffer_printf(&player, CODE_PLAYER_PREFIX "#%zu", i + 1);
+    buffer_printf(&player, NUMBERED_PLAYER_PREFIX "%zu", i + 1);
     list.people[i] =
         (Person){buffer_text(&player), string_copy(""), string_copy(""), string_copy("")};
   }

@@ -63,6 +63,7 @@ const Key challenge_keys[] = {
     {"entry", &word_value, CHALLENGE(entry), WORDS("open", "code", "ticket")},
     {"attempts", &whole_value, CHALLENGE(attempts), .min = 1, .max = 1000000,
      .may_be_unlimited = true, .guess = "tries"},
+    {"public_names", &flag_value, CHALLENGE(public_names)},
     {"seed", &seed_value, CHALLENGE(shared_seed), WORDS("per-attempt", "shared")},
     // The zone comes before the dates that are read in it.
     {"timezone", &zone_value, CHALLENGE(schedule.timezone), .guess = "tz"},

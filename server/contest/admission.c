@@ -132,7 +132,7 @@ static bool admit_watch(Hall *hall, Client *client, const Message *message, Fail
   if (message->session)
     audience_enter(hall, client, message->session, host);
   else
-    heat_watch(hall, client, message->heat);
+    heat_watch(hall, client, message->heat, host);
   return true;
 }
 

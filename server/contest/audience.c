@@ -4,6 +4,7 @@
 
 #include "contest/cluster.h"
 #include "contest/crowd.h"
+#include "contest/names.h"
 #include "contest/reports.h"
 #include "contest/session.h"
 #include "core/view_diff.h"
@@ -19,7 +20,7 @@ typedef struct Scene {
   struct Scene *next;
   SceneKind kind;
   int64_t due_ns;
-  Buffer bytes; // a message, a RoundStatus or a view's nodes
+  Buffer bytes; // a round's ordinal, a RoundStatus, a view's nodes or a message
 } Scene;
 
 struct Audience {
@@ -33,7 +34,8 @@ struct Audience {
   Scene *first, *last;
   size_t queued_bytes;
   // What the crowd has been shown, for whoever comes late or falls behind.
-  Buffer watching, view, results[LIMIT_SEATS];
+  int64_t ordinal;
+  Buffer view, results[LIMIT_SEATS];
   int result_count;
   bool has_view;
   RoundStatus status;
@@ -95,13 +97,31 @@ static const Buffer *encode_view(Hall *hall, const Buffer *before, const Buffer 
                                       .full = !before});
 }
 
+static const Buffer *encode_watching(const Audience *audience, bool for_host) {
+  const Session *session = audience->session;
+  Hall *hall = session->hall;
+  GameName game = game_name(session->rules);
+  hall->patch.length = 0;
+  write_seat_names(&hall->patch, &session->row,
+                   for_host ? NAMES_FOR_CLASS
+                            : names_for_public(hall->contest, session->row.challenge));
+  return hall_encode(hall, &(Message){.type = MESSAGE_WATCHING,
+                                      .challenge = session->row.challenge,
+                                      .game = game.text,
+                                      .session = session->id,
+                                      .round = audience->ordinal,
+                                      .names = {.text = hall->patch.bytes, hall->patch.length},
+                                      .delay_ns = audience->delay_ns});
+}
+
 static void show(Audience *audience, const Scene *scene) {
   Hall *hall = audience->session->hall;
   if (scene->kind == SCENE_ROUND) {
-    buffer_copy(&audience->watching, &scene->bytes);
+    audience->ordinal = *(const int64_t *)scene->bytes.bytes;
     audience->has_view = false;
     audience->result_count = 0;
-    crowd_broadcast(&audience->crowd, DELIVER_NEWS, &scene->bytes);
+    crowd_broadcast(&audience->crowd, DELIVER_NEWS,
+                    encode_watching(audience, !audience->has_guests));
   } else if (scene->kind == SCENE_CLOCK) {
     audience->status = *(const RoundStatus *)scene->bytes.bytes;
     audience->status_ns = scene->due_ns;
@@ -168,25 +188,6 @@ static void dismiss(Audience *audience, const Failure *failure) {
   audience_free(audience);
 }
 
-static const Buffer *encode_watching(const Audience *audience) {
-  const Session *session = audience->session;
-  Hall *hall = session->hall;
-  GameName game = game_name(session->rules);
-  hall->patch.length = 0;
-  write_seat_names(&hall->patch, &session->row);
-  return hall_encode(hall, &(Message){.type = MESSAGE_WATCHING,
-                                      .challenge = session->row.challenge,
-                                      .game = game.text,
-                                      .session = session->id,
-                                      .round = session->row.ordinal,
-                                      .names = {.text = hall->patch.bytes, hall->patch.length},
-                                      .delay_ns = audience->delay_ns});
-}
-
-void audience_note_names(Audience *audience) {
-  buffer_copy(&audience->watching, encode_watching(audience));
-}
-
 static void film_all(Audience *audience) {
   audience->view_changed = audience->clock_changed = true;
   film(audience);
@@ -198,8 +199,7 @@ void audience_note_round(Audience *audience) {
   } else if (audience->queued_bytes > 2 * MAX_QUEUED_BYTES) {
     dismiss(audience, &(Failure){ERROR_TOO_FAST, .message = "This session restarts too often."});
   } else {
-    const Buffer *text = encode_watching(audience);
-    queue(audience, SCENE_ROUND, text->bytes, text->length);
+    queue(audience, SCENE_ROUND, &audience->session->row.ordinal, sizeof(int64_t));
     film_all(audience);
   }
 }
@@ -214,9 +214,9 @@ void audience_note_results(Audience *audience) {
   }
 }
 
-static void bring_up_to_date(Audience *audience, Client *client) {
+static void bring_up_to_date(Audience *audience, Client *client, bool host) {
   Hall *hall = audience->session->hall;
-  deliver(hall, client, DELIVER_NEWS, &audience->watching);
+  deliver(hall, client, DELIVER_NEWS, encode_watching(audience, host));
   if (audience->status_ns) {
     Message clock = clock_now(audience);
     deliver_message(hall, client, DELIVER_NEWS, &clock);
@@ -243,7 +243,7 @@ static void on_left(Hall *hall, const Errand *errand) {
 static void on_caught_up(Hall *hall, const Errand *errand) {
   Audience *audience = audience_of(hall, errand);
   if (audience)
-    bring_up_to_date(audience, errand->client);
+    bring_up_to_date(audience, errand->client, !audience->has_guests);
 }
 
 static void on_ping(Hall *hall, const Errand *errand, const Message *ping) {
@@ -266,10 +266,10 @@ static Audience *audience_new(Session *session) {
   const Challenge *challenge = config_find(config, session->row.challenge);
   Audience *audience = memory_zeroed(sizeof *audience);
   *audience = (Audience){session, .alarm = {.ring = ring},
-                         .delay_ns = challenge ? challenge->spectator_delay_ns : 0};
+                         .delay_ns = challenge ? challenge->spectator_delay_ns : 0,
+                         .ordinal = session->row.ordinal};
   config_release(config);
   crowd_init(&audience->crowd, hall);
-  audience_note_names(audience);
   session_apply(session, (Event){EVENT_TICK});
   film_all(audience);
   if (session->phase == PHASE_FINISHED)
@@ -294,7 +294,7 @@ static void on_enter(Hall *hall, const Errand *errand) {
   session->audience->has_guests |= !errand->host;
   client_place(hall, errand->client, &spectator_role, session->id, 0);
   crowd_add(&session->audience->crowd, errand->client);
-  bring_up_to_date(session->audience, errand->client);
+  bring_up_to_date(session->audience, errand->client, errand->host);
 }
 
 static void on_ask(Hall *hall, const Errand *errand) {
@@ -317,7 +317,6 @@ void audience_free(Audience *audience) {
   crowd_free(&audience->crowd);
   while (audience->first)
     drop_first(audience);
-  buffer_free(&audience->watching);
   buffer_free(&audience->view);
   for (size_t i = 0; i < COUNT_OF(audience->results); i++)
     buffer_free(&audience->results[i]);

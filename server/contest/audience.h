@@ -11,7 +11,6 @@ void audience_enter(Hall *from, Client *client, Id session, bool host);
 
 // The session tells its audience what happens.
 void audience_note_change(Audience *audience, bool of_view, bool of_clock);
-void audience_note_names(Audience *audience);
 void audience_note_round(Audience *audience);
 void audience_note_results(Audience *audience);
 

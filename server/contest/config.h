@@ -12,6 +12,7 @@ typedef struct {
   EntryKind entry;
   int attempts; // for each player and window; 0 for any number
   bool shared_seed;
+  bool public_names; // strangers see a class list's names whole
   Schedule schedule;
   char *page;    // a folder, or "embedded:PATH"; NULL for the game's own page
   char *webhook; // a URL, or NULL

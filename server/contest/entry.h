@@ -9,6 +9,8 @@
 #define GUEST_PLAYER_PREFIX "guest:"
 #define CODE_PLAYER_PREFIX "code:"
 #define TICKET_PLAYER_PREFIX "ticket:"
+// With a number after it: the holder of a code that came from no class list.
+#define NUMBERED_PLAYER_PREFIX CODE_PLAYER_PREFIX "#"
 
 typedef struct Entry Entry;
 

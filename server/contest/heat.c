@@ -5,6 +5,7 @@
 
 #include "contest/cluster.h"
 #include "contest/crowd.h"
+#include "contest/names.h"
 #include "contest/reports.h"
 #include "proto/memory.h"
 
@@ -15,7 +16,7 @@ typedef struct {
   Id session;
   int64_t score, ranking_ns;
   Outcome outcome; // once it is stored
-  char name[LIMIT_NAME_BYTES + 1];
+  ShownName names[NAMES_COUNT];
 } Report;
 
 typedef struct {
@@ -36,8 +37,8 @@ typedef struct {
   Runner **runners; // by rank
   size_t count, cursor;
   int64_t ranked_ns, announced_ns, loaded_ns;
-  Buffer top;
-  Crowd watchers;
+  Buffer tops[NAMES_COUNT];
+  Crowd watchers[NAMES_COUNT];
 } Heat;
 
 static Runner *add_runner(Heat *heat, Id session) {
@@ -50,7 +51,8 @@ static Runner *add_runner(Heat *heat, Id session) {
 
 static Report report_of(const RoundRow *row, bool finished) {
   Report report = {row->session};
-  snprintf(report.name, sizeof report.name, "%s", public_name(&row->attempts[0]));
+  for (Names names = 0; names < NAMES_COUNT; names++)
+    report.names[names] = attempt_name_shown(&row->attempts[0], names);
   if (finished) {
     const AttemptResult *result = &row->attempts[0].result;
     report.score = result->score;
@@ -77,10 +79,10 @@ static int compare_runners(const void *left, const void *right) {
   return order ? order : (a->session > b->session) - (a->session < b->session);
 }
 
-static void write_entry(Buffer *out, const Runner *runner) {
+static void write_entry(Buffer *out, const Runner *runner, Names names) {
   json_open_object(out, NULL);
   json_integer(out, "rank", runner->rank);
-  json_text(out, "name", runner->report.name);
+  json_text(out, "name", runner->report.names[names].text);
   json_integer(out, "score", runner->report.score);
   json_text(out, "session", id_format(runner->report.session).text);
   if (runner->report.outcome) {
@@ -90,26 +92,38 @@ static void write_entry(Buffer *out, const Runner *runner) {
   json_close_object(out);
 }
 
-static const Buffer *encode_standings(Heat *heat, const Runner *runner) {
+static const Buffer *encode_standings(Heat *heat, const Runner *runner, Names names) {
+  const Buffer *top = &heat->tops[names];
   Buffer *you = &heat->hall->patch;
   you->length = 0;
   if (runner)
-    write_entry(you, runner);
+    write_entry(you, runner, names);
   return hall_encode(heat->hall,
                      &(Message){.type = MESSAGE_STANDINGS,
                                 .heat = heat->id,
                                 .players = (int64_t)heat->count,
-                                .entries = {.text = heat->top.bytes, heat->top.length},
+                                .entries = {.text = top->bytes, top->length},
                                 .you = {.text = runner ? you->bytes : NULL, you->length},
                                 .final = heat->final});
+}
+
+// Returns whether it has changed.
+static bool rewrite_top(Buffer *top, const Heat *heat, Names names) {
+  Buffer next = {0};
+  json_open_array(&next, NULL);
+  for (size_t i = 0; i < heat->count && i < TOP_PLACES; i++)
+    write_entry(&next, heat->runners[i], names);
+  json_close_array(&next);
+  bool changed = next.length != top->length || memcmp(next.bytes, top->bytes, next.length) != 0;
+  buffer_free(top);
+  *top = next;
+  return changed;
 }
 
 // Returns whether there is news for everyone.
 static bool rank_runners(Heat *heat) {
   qsort(heat->runners, heat->count, sizeof(Runner *), compare_runners);
-  Buffer top = {0};
   bool final = true;
-  json_open_array(&top, NULL);
   for (size_t i = 0; i < heat->count; i++) {
     Runner *runner = heat->runners[i];
     bool tied = i > 0 && compare_places(&heat->runners[i - 1]->report, &runner->report) == 0;
@@ -117,14 +131,11 @@ static bool rank_runners(Heat *heat) {
     runner->stale |= rank != runner->rank;
     runner->rank = rank;
     final &= runner->report.outcome != OUTCOME_NONE;
-    if (i < TOP_PLACES)
-      write_entry(&top, runner);
   }
-  json_close_array(&top);
-  bool news = final != heat->final || top.length != heat->top.length ||
-              memcmp(top.bytes, heat->top.bytes, top.length) != 0;
-  buffer_free(&heat->top);
-  heat->top = top;
+  bool news =
+      rewrite_top(&heat->tops[NAMES_FOR_CLASS], heat, NAMES_FOR_CLASS) || final != heat->final;
+  rewrite_top(&heat->tops[NAMES_FOR_STRANGERS], heat,
+              names_for_public(heat->hall->contest, heat->challenge));
   heat->final = final;
   for (size_t i = 0; i < heat->count; i++)
     heat->runners[i]->stale |= news;
@@ -143,7 +154,7 @@ static void send_slice(Heat *heat) {
     Runner *runner = heat->runners[heat->cursor];
     if (!runner->stale)
       continue;
-    const Buffer *text = encode_standings(heat, runner);
+    const Buffer *text = encode_standings(heat, runner, NAMES_FOR_CLASS);
     errand_send(heat->hall, hall_of(heat->hall->contest, runner->report.session),
                 &(Errand){pass_to_player, NULL, runner->report.session, .value = heat->final,
                           .bytes = text->bytes, .length = text->length});
@@ -161,12 +172,14 @@ static void forget_rows(Heat *heat) {
 static void heat_free(Heat *heat) {
   id_map_remove(&heat->hall->heats, heat->id);
   alarm_clear(&heat->alarm);
-  crowd_free(&heat->watchers);
+  for (Names names = 0; names < NAMES_COUNT; names++) {
+    crowd_free(&heat->watchers[names]);
+    buffer_free(&heat->tops[names]);
+  }
   for (size_t i = 0; i < heat->count; i++)
     free(heat->runners[i]);
   free(heat->runners);
   id_map_free(&heat->by_session);
-  buffer_free(&heat->top);
   free(heat);
 }
 
@@ -191,7 +204,8 @@ static void ring(Alarm *alarm) {
     heat->cursor = 0;
   }
   if (news || hall->now_ns >= heat->announced_ns + HEARTBEAT_NS) {
-    crowd_broadcast(&heat->watchers, DELIVER_NEWS, encode_standings(heat, NULL));
+    for (Names names = 0; names < NAMES_COUNT; names++)
+      crowd_broadcast(&heat->watchers[names], DELIVER_NEWS, encode_standings(heat, NULL, names));
     heat->announced_ns = hall->now_ns;
   }
   send_slice(heat);
@@ -199,7 +213,8 @@ static void ring(Alarm *alarm) {
     alarm_set_by(&hall->alarms, alarm, hall->now_ns + 2 * MILLISECOND_NS);
   else if (heat->changed)
     alarm_set_by(&hall->alarms, alarm, heat->ranked_ns + STANDINGS_PERIOD_NS);
-  else if (heat->final && heat->watchers.count == 0)
+  else if (heat->final && !heat->watchers[NAMES_FOR_CLASS].count &&
+           !heat->watchers[NAMES_FOR_STRANGERS].count)
     heat_free(heat);
   else
     alarm_set_by(&hall->alarms, alarm, heat->announced_ns + HEARTBEAT_NS);
@@ -238,7 +253,7 @@ static void take_rows(Heat *heat) {
     // A session's own report is newer than the store's, but for what the host does.
     if (!runner->report.session || stored.outcome == OUTCOME_VOID)
       runner->report = stored;
-    memcpy(runner->report.name, stored.name, sizeof stored.name);
+    memcpy(runner->report.names, stored.names, sizeof stored.names);
   }
   forget_rows(heat);
 }
@@ -252,14 +267,15 @@ static void finish_loading(StoreJob *job) {
     Failure failure = {ERROR_NOT_FOUND, .message = "There is no such heat."};
     if (job->failure.code)
       explain_storage(&job->failure, &failure);
-    crowd_turn_away(&heat->watchers, &failure);
+    for (Names names = 0; names < NAMES_COUNT; names++)
+      crowd_turn_away(&heat->watchers[names], &failure);
     heat_free(heat);
     return;
   }
   heat->loading = false;
   heat->cursor = heat->count;
-  if (!heat->loaded)
-    crowd_broadcast(&heat->watchers, DELIVER_ALWAYS, encode_watching(heat));
+  for (Names names = 0; names < NAMES_COUNT && !heat->loaded; names++)
+    crowd_broadcast(&heat->watchers[names], DELIVER_ALWAYS, encode_watching(heat));
   heat->loaded = true;
   note_change(heat);
 }
@@ -287,7 +303,8 @@ static Heat *find_or_load(Hall *hall, Id id) {
   heat = memory_zeroed(sizeof *heat);
   *heat = (Heat){
       {.mode = STORE_READ, .run = load_rows, .done = finish_loading}, hall, id, {.ring = ring}};
-  crowd_init(&heat->watchers, hall);
+  for (Names names = 0; names < NAMES_COUNT; names++)
+    crowd_init(&heat->watchers[names], hall);
   id_map_put(&hall->heats, id, heat);
   load(heat);
   return heat;
@@ -317,24 +334,25 @@ void heat_report(const Session *session) {
       &(Errand){on_report, NULL, session->row.heat, .bytes = &report, .length = sizeof report});
 }
 
+// A watcher's `seat` says which names they see.
 static void on_watcher_left(Hall *hall, const Errand *errand) {
   Heat *heat = id_map_get(&hall->heats, errand->target);
   if (heat)
-    crowd_remove(&heat->watchers, errand->client);
+    crowd_remove(&heat->watchers[errand->seat], errand->client);
 }
 
 static void on_watcher_caught_up(Hall *hall, const Errand *errand) {
   Heat *heat = id_map_get(&hall->heats, errand->target);
-  if (heat && heat->top.length)
-    deliver(hall, errand->client, DELIVER_NEWS, encode_standings(heat, NULL));
+  if (heat && heat->tops[errand->seat].length)
+    deliver(hall, errand->client, DELIVER_NEWS, encode_standings(heat, NULL, errand->seat));
 }
 
 static const Role watcher_role = {on_watcher_left, on_watcher_caught_up, .watching = true};
 
 static void on_watch(Hall *hall, const Errand *errand) {
   Heat *heat = find_or_load(hall, errand->target);
-  client_place(hall, errand->client, &watcher_role, heat->id, 0);
-  crowd_add(&heat->watchers, errand->client);
+  client_place(hall, errand->client, &watcher_role, heat->id, errand->seat);
+  crowd_add(&heat->watchers[errand->seat], errand->client);
   if (heat->loaded)
     deliver(hall, errand->client, DELIVER_ALWAYS, encode_watching(heat));
   on_watcher_caught_up(hall, errand);
@@ -344,8 +362,9 @@ static void on_ask(Hall *hall, const Errand *errand) {
   cluster_route(hall, errand, nodes_find_by_heat, on_watch);
 }
 
-void heat_watch(Hall *from, Client *client, Id heat) {
-  errand_send(from, hall_of(from->contest, heat), &(Errand){on_ask, client, heat});
+void heat_watch(Hall *from, Client *client, Id heat, bool host) {
+  errand_send(from, hall_of(from->contest, heat),
+              &(Errand){on_ask, client, heat, host ? NAMES_FOR_CLASS : NAMES_FOR_STRANGERS});
 }
 
 static void stop(void *value, void *context) {

@@ -8,7 +8,7 @@
 void heat_report(const Session *session);
 
 // From any hall.
-void heat_watch(Hall *from, Client *client, Id heat);
+void heat_watch(Hall *from, Client *client, Id heat, bool host);
 // The host has changed what is stored about some runner.
 void heats_reload(Hall *hall);
 void heats_stop(Hall *hall);

@@ -120,8 +120,6 @@ static void hide_name(Session *session, const Control *control) {
     if (strcmp(control->player, session->row.attempts[i].player) == 0)
       session->row.attempts[i].name_hidden = control->value != 0;
   }
-  if (session->audience)
-    audience_note_names(session->audience);
 }
 
 static void reach_session(void *value, void *context) {

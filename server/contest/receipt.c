@@ -47,26 +47,26 @@ void receipt_write_result(Buffer *out, const char *key, const AttemptResult *res
   json_close_object(out);
 }
 
-static void write_seat(Buffer *out, const RoundRow *row, int seat) {
+static void write_seat(Buffer *out, const RoundRow *row, int seat, Names names) {
   const AttemptRow *attempt = &row->attempts[seat];
   json_text(out, "attempt", id_format(attempt->id).text);
   json_integer(out, "seat", seat);
-  json_text(out, "name", attempt->name_hidden ? NULL : attempt->name);
+  json_text(out, "name", attempt->name_hidden ? NULL : attempt_name_shown(attempt, names).text);
   receipt_write_result(out, "result", &attempt->result);
 }
 
-void receipt_write_summary(Buffer *out, const RoundRow *row, int own_seat) {
+void receipt_write_summary(Buffer *out, const RoundRow *row, int own_seat, Names names) {
   json_text(out, "challenge", row->challenge);
   json_text(out, "window", row->window);
   json_text(out, "started", date_format_iso(row->started_ms).text);
   json_text(out, "finished", date_format_iso(row->finished_ms).text);
-  write_seat(out, row, own_seat);
+  write_seat(out, row, own_seat, names);
   json_open_array(out, "others");
   for (int seat = 0; seat < row->seat_count; seat++) {
     if (seat == own_seat)
       continue;
     json_open_object(out, NULL);
-    write_seat(out, row, seat);
+    write_seat(out, row, seat, names);
     json_close_object(out);
   }
   json_close_array(out);
@@ -101,10 +101,11 @@ static void add_signature(cJSON *receipt, const Secrets *secrets) {
   cJSON_AddStringToObject(receipt, "signature", hex_format(signature, sizeof signature).text);
 }
 
-void receipt_write(Buffer *out, const StoredRound *stored, int seat, const Secrets *secrets) {
+void receipt_write(Buffer *out, const StoredRound *stored, int seat, Names names,
+                   const Secrets *secrets) {
   json_open_object(out, NULL);
   json_integer(out, "receipt", RECEIPT_FORMAT);
-  receipt_write_summary(out, &stored->row, seat);
+  receipt_write_summary(out, &stored->row, seat, names);
   json_raw(out, "rules", stored->rules->json.bytes, stored->rules->json.length);
   json_text(out, "seed", hex_format(stored->row.seed, SEED_BYTES).text);
   json_text(out, "seedHash", receipt_seed_hash(stored->row.seed).text);

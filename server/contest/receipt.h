@@ -2,6 +2,7 @@
 // docs/results.md has the format. Nothing here is quick enough for a tick thread.
 #pragma once
 
+#include "contest/names.h"
 #include "contest/stored_round.h"
 #include "core/round.h"
 #include "proto/encoding.h"
@@ -11,9 +12,10 @@
 #define RECEIPT_SIGNATURE_BYTES 64
 
 // The round has its rules. If it is not replayable, the receipt has no journal.
-void receipt_write(Buffer *out, const StoredRound *stored, int seat, const Secrets *secrets);
+void receipt_write(Buffer *out, const StoredRound *stored, int seat, Names names,
+                   const Secrets *secrets);
 // The members that say whose attempt it was and how the round went, inside an open object.
-void receipt_write_summary(Buffer *out, const RoundRow *row, int seat);
+void receipt_write_summary(Buffer *out, const RoundRow *row, int seat, Names names);
 void receipt_write_result(Buffer *out, const char *key, const AttemptResult *result);
 // `attempt` is one of the round's.
 int round_row_seat(const RoundRow *row, Id attempt);

@@ -127,12 +127,13 @@ static void write_frames(Film *film, const Buffer *journal) {
   json_close_array(film->out);
 }
 
-void film_write(Buffer *out, const StoredRound *stored, int seat, const SystemClock *clock) {
+void film_write(Buffer *out, const StoredRound *stored, int seat, Names names,
+                const SystemClock *clock) {
   Film film = {out, round_new(stored->rules, stored->row.seed, stored->row.seat_count), seat,
                .clock = clock, .give_up_ns = clock->monotonic_ns() + FILM_LIMIT_WORK_NS};
   json_open_object(out, NULL);
   json_text(out, "game", game_name(stored->rules).text);
-  receipt_write_summary(out, &stored->row, seat);
+  receipt_write_summary(out, &stored->row, seat, names);
   write_frames(&film, &stored->journal);
   json_seconds(out, "length", round_status(film.round).readings.ns[CLOCK_WALL]);
   json_bool(out, "complete", round_ended(film.round));

@@ -8,4 +8,5 @@
 #define FILM_LIMIT_WORK_NS (2 * SECOND_NS)
 
 // Replays the round, which must be replayable. That is too slow for a tick thread.
-void film_write(Buffer *out, const StoredRound *stored, int seat, const SystemClock *clock);
+void film_write(Buffer *out, const StoredRound *stored, int seat, Names names,
+                const SystemClock *clock);

@@ -2,8 +2,6 @@
 
 #include <stdio.h>
 
-#include "store/boards.h"
-
 AttemptResult attempt_result(const Round *round, int seat) {
   SeatResult result = round_result(round, seat);
   AttemptResult stored = {
@@ -88,17 +86,6 @@ Message error_message(const Failure *failure) {
                    .code = error_name(failure->code),
                    .message = failure->message,
                    .retry_after_ns = ns_from_seconds(failure->retry_after_seconds)};
-}
-
-const char *public_name(const AttemptRow *attempt) {
-  return attempt->name_hidden ? HIDDEN_NAME : attempt->name;
-}
-
-void write_seat_names(Buffer *out, const RoundRow *row) {
-  json_open_array(out, NULL);
-  for (int seat = 0; seat < row->seat_count; seat++)
-    json_text(out, NULL, public_name(&row->attempts[seat]));
-  json_close_array(out);
 }
 
 GameName game_name(const Rules *rules) {

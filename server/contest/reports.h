@@ -15,10 +15,6 @@ Message error_message(const Failure *failure);
 
 // A JSON array of who holds the round.
 const char *holders_json(unsigned holders);
-// The name that other players may see.
-const char *public_name(const AttemptRow *attempt);
-// Appends a JSON array of the seats' public names.
-void write_seat_names(Buffer *out, const RoundRow *row);
 // What the wire calls the game: a script goes by its file's name.
 typedef struct {
   char text[64];

@@ -1,5 +1,6 @@
 #include "contest/audience.h"
 #include "contest/heat.h"
+#include "contest/names.h"
 #include "contest/receipt.h"
 #include "contest/reports.h"
 #include "contest/session.h"
@@ -26,7 +27,7 @@ static void send_joined(Session *session, int index) {
       token_make(&hall->contest->secrets, (Claim){session->id, index, session->seats[index].plain});
   GameName game = game_name(session->rules);
   hall->patch.length = 0;
-  write_seat_names(&hall->patch, row);
+  write_seat_names(&hall->patch, row, NAMES_FOR_CLASS);
   Message joined = {
       .type = MESSAGE_JOINED,
       .session = session->id,

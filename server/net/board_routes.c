@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "contest/names.h"
 #include "net/http.h"
 #include "proto/memory.h"
 #include "store/boards.h"
@@ -12,15 +13,16 @@ enum { USUAL_PAGE = 25, LARGEST_PAGE = 200, NEIGHBOURS = 2, WINDOWS_IN_A_PAGE = 
 typedef struct {
   StoreJob job;
   Request *request;
+  Contest *contest;
   char challenge[LIMIT_CHALLENGE_NAME_BYTES + 1], window[32];
   BoardQuery query;
   Buffer body;
 } BoardJob;
 
-static void write_entry(Buffer *out, const char *key, const BoardEntry *entry) {
+static void write_entry(Buffer *out, const char *key, const BoardEntry *entry, Names names) {
   json_open_object(out, key);
   json_integer(out, "rank", entry->rank);
-  json_text(out, "name", entry->name_hidden ? HIDDEN_NAME : entry->name);
+  json_text(out, "name", name_shown(entry->player, entry->name, entry->name_hidden, names).text);
   json_integer(out, "score", entry->score);
   json_seconds(out, "seconds", entry->ranking_ns);
   json_text(out, "attempt", id_format(entry->attempt).text);
@@ -29,10 +31,10 @@ static void write_entry(Buffer *out, const char *key, const BoardEntry *entry) {
   json_close_object(out);
 }
 
-static void write_entries(Buffer *out, const char *key, const Buffer *entries) {
+static void write_entries(Buffer *out, const char *key, const Buffer *entries, Names names) {
   json_open_array(out, key);
   for (size_t i = 0; i < entries->length / sizeof(BoardEntry); i++)
-    write_entry(out, NULL, (const BoardEntry *)entries->bytes + i);
+    write_entry(out, NULL, (const BoardEntry *)entries->bytes + i, names);
   json_close_array(out);
 }
 
@@ -62,17 +64,20 @@ static bool write_windows(BoardJob *job, Sql *sql, const char *before, bool coun
 static bool read_board(StoreJob *store_job, Sql *sql) {
   BoardJob *job = (BoardJob *)store_job;
   BoardPage page = {0};
-  bool read = boards_read(sql, &job->query, &page);
+  Names names;
+  bool read =
+      names_for_bearer(job->contest, sql, job->challenge, request_token(job->request), &names) &&
+      boards_read(sql, &job->query, &page);
   Buffer *out = &job->body;
   out->length = 0;
   json_open_object(out, NULL);
-  write_entries(out, "entries", &page.entries);
+  write_entries(out, "entries", &page.entries, names);
   json_integer(out, "total", page.total);
   json_text(out, "window", job->window);
   json_bool(out, "frozen", page.frozen);
   if (read && page.around.length) {
-    write_entry(out, "you", (const BoardEntry *)page.around.bytes + page.own);
-    write_entries(out, "around", &page.around);
+    write_entry(out, "you", (const BoardEntry *)page.around.bytes + page.own, names);
+    write_entries(out, "around", &page.around, names);
   }
   board_page_free(&page);
   return read && write_windows(job, sql, NULL, false);
@@ -126,6 +131,7 @@ static BoardJob *job_new(Request *request, const Challenge *challenge,
   BoardJob *job = memory_zeroed(sizeof *job);
   job->job = (StoreJob){.mode = STORE_READ, .run = run, .done = answer};
   job->request = request;
+  job->contest = request_site(request)->contest;
   snprintf(job->challenge, sizeof job->challenge, "%s", challenge->name);
   return job;
 }
@@ -139,7 +145,7 @@ static void submit(BoardJob *job, bool valid) {
 
 static void ask_for_board(Request *request, const Challenge *challenge) {
   BoardJob *job = job_new(request, challenge, read_board);
-  int64_t now_ms = request_site(request)->contest->clock->calendar_ms(), limit = USUAL_PAGE;
+  int64_t now_ms = job->contest->clock->calendar_ms(), limit = USUAL_PAGE;
   snprintf(job->window, sizeof job->window, "%s", schedule_window(&challenge->schedule, now_ms).id);
   job->query = (BoardQuery){job->challenge, job->window, BOARD_PUBLIC, .neighbours = NEIGHBOURS};
   bool valid = take_whole(job, "limit", LARGEST_PAGE, &limit) &&

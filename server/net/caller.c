@@ -1,5 +1,6 @@
 #include "net/caller.h"
 
+#include <stdio.h>
 #include <strings.h>
 
 HeaderValue header_value(struct lws *wsi, enum lws_token_indexes header) {
@@ -102,11 +103,13 @@ static Address follow_proxies(const ServerSettings *settings, struct lws *wsi, A
   return address;
 }
 
-static bool bears_token(struct lws *wsi, const Secrets *secrets) {
+static void read_token(Caller *caller, struct lws *wsi) {
   static const char scheme[] = "Bearer ";
   HeaderValue header = header_value(wsi, WSI_TOKEN_HTTP_AUTHORIZATION);
-  return strncasecmp(header.text, scheme, strlen(scheme)) == 0 &&
-         secrets_is_admin_token(secrets, header.text + strlen(scheme));
+  if (strncasecmp(header.text, scheme, strlen(scheme)) != 0 ||
+      snprintf(caller->token, sizeof caller->token, "%s", header.text + strlen(scheme)) >=
+          (int)sizeof caller->token)
+    caller->token[0] = '\0';
 }
 
 void caller_read(Caller *caller, struct lws *wsi, const Site *site) {
@@ -119,6 +122,7 @@ void caller_read(Caller *caller, struct lws *wsi, const Site *site) {
   caller->origin = header_value(wsi, WSI_TOKEN_ORIGIN);
   caller->origin_allowed = is_allowed_origin(settings, caller->origin.text, host.text);
   caller->knows_site_by_name = !site->loopback || is_own_name(settings, host);
-  caller->admin = bears_token(wsi, &site->contest->secrets);
+  read_token(caller, wsi);
+  caller->admin = secrets_is_admin_token(&site->contest->secrets, caller->token);
   config_release(config);
 }

@@ -16,6 +16,7 @@ typedef struct {
   HeaderValue origin;      // empty if it sent none, as programs do
   bool origin_allowed;     // it sent none, this site's, or one of `origins`
   bool knows_site_by_name; // false for a DNS name that someone else has pointed at loopback
+  char token[128];         // the bearer token, or empty
   bool admin;              // it sent the admin token
 } Caller;
 

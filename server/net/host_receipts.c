@@ -18,6 +18,7 @@ typedef struct {
   bool for_host, film;
   StoredRound stored;
   int seat;
+  Names names;
   int64_t asked_ns;
   Failure refusal;
   Buffer body;
@@ -58,7 +59,9 @@ static bool load(StoreJob *job, Sql *sql) {
     return false;
   if (proof->refusal.code)
     return true;
-  if (!stored_round_load(proof->contest, sql, stored))
+  if (!stored_round_load(proof->contest, sql, stored) ||
+      !names_for_bearer(proof->contest, sql, stored->row.challenge, request_token(proof->request),
+                        &proof->names))
     return false;
   proof->seat = round_row_seat(&stored->row, proof->attempt);
   bool is_void = outcome_named(stored->row.attempts[proof->seat].result.outcome) == OUTCOME_VOID;
@@ -78,9 +81,9 @@ static void make(void *context) {
   else if (!store_run(contest->store, &proof->job))
     proof->refusal = proof->job.failure;
   if (!proof->refusal.code && proof->film)
-    film_write(&proof->body, &proof->stored, proof->seat, contest->clock);
+    film_write(&proof->body, &proof->stored, proof->seat, proof->names, contest->clock);
   else if (!proof->refusal.code)
-    receipt_write(&proof->body, &proof->stored, proof->seat, &contest->secrets);
+    receipt_write(&proof->body, &proof->stored, proof->seat, proof->names, &contest->secrets);
   stored_round_free(&proof->stored);
 }
 

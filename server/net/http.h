@@ -26,6 +26,8 @@ const char *request_query(const Request *request, const char *name);
 // The JSON body, or NULL without one.
 const cJSON *request_json(const Request *request);
 const char *request_address(const Request *request);
+// Its bearer token, or "". Any thread may read it.
+const char *request_token(const Request *request);
 // Whether it carries the admin token, on any route.
 bool request_is_admin(const Request *request);
 // Adds a header to the answer. Both texts are copied.

@@ -38,6 +38,10 @@ const char *request_address(const Request *request) {
   return request->caller.address.text;
 }
 
+const char *request_token(const Request *request) {
+  return request->caller.token;
+}
+
 bool request_is_admin(const Request *request) {
   return request->caller.admin;
 }

@@ -25,7 +25,7 @@ void post_write_body(Post *post, const RoundRow *row) {
   json_open_object(out, "data");
   json_text(out, "player", row->attempts[seat].player);
   json_bool(out, "ranked", row->ranked);
-  receipt_write_summary(out, row, seat);
+  receipt_write_summary(out, row, seat, NAMES_FOR_CLASS);
   json_close_object(out);
   json_close_object(out);
 }

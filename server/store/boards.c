@@ -13,7 +13,8 @@ static void read_entries(Sql *sql, int64_t board, BoardView view, int64_t positi
   SqlRows *rows =
       SQL_QUERY(sql,
                 "SELECT score, ranking_ns, id, name,"
-                " (SELECT COUNT(*) FROM hidden_names WHERE hidden_names.player = attempts.player)"
+                " (SELECT COUNT(*) FROM hidden_names WHERE hidden_names.player = attempts.player),"
+                " player"
                 " FROM attempts WHERE board = $1 AND shown > 0 AND shown & $2 <> 0"
                 " AND (" PLACE_COLUMNS ") >= ($3, $4, $5) ORDER BY " PLACE_COLUMNS " LIMIT $6",
                 INT(board), INT(view), PLACE_VALUES(first), INT(count));
@@ -24,6 +25,7 @@ static void read_entries(Sql *sql, int64_t board, BoardView view, int64_t positi
                          sql_integer(rows, 4)};
     if (!entry.name_hidden || view == BOARD_LIVE)
       sql_copy_text(rows, 3, entry.name, sizeof entry.name);
+    sql_copy_text(rows, 5, entry.player, sizeof entry.player);
     buffer_add(entries, &entry, sizeof entry);
   }
 }

@@ -16,7 +16,7 @@ typedef struct {
   int64_t rank, score, ranking_ns;
   Id attempt;
   bool name_hidden;
-  char name[LIMIT_NAME_BYTES + 1];
+  char name[LIMIT_NAME_BYTES + 1], player[LIMIT_PLAYER_ID_BYTES + 1];
 } BoardEntry;
 
 typedef struct {

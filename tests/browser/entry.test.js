@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import test from 'node:test';
 import { startDaemon, tickd, waitFor } from '../e2e/harness.js';
+import { makeCodes, winMemory } from '../e2e/hosting.js';
 import { assertAccessible, enter, openPage } from './harness.js';
 import { countdown, tapWire } from './probes.js';
 
@@ -59,6 +60,17 @@ test('a wrong code is explained, a personal link works, and attempts run out', a
   await page.getByRole('button', { name: 'Back' }).click();
   await page.getByRole('button', { name: 'Start' }).click();
   await expectRefusal('no_attempts_left');
+});
+
+test("the board has a class list's initials until the pupil has entered", async (t) => {
+  const files = { 'class.csv': 'name\nAda King\nBo Li\n' };
+  const daemon = await startDaemon(t, { config: onePair('entry = code'), files });
+  const [ada, bo] = await makeCodes(daemon, 'pair', '--list', 'class.csv');
+  await winMemory(daemon, 'pair', { code: ada });
+  const page = await openPage(t, `${daemon.url}/play/pair#code=${bo}`);
+  await page.locator('#board').getByText('A. K.').waitFor();
+  await page.getByRole('button', { name: 'Start' }).click();
+  await page.locator('#board').getByText('Ada King').waitFor();
 });
 
 test('the page counts down to the opening, and tells a late starter how long they have', async (t) => {

@@ -1,5 +1,6 @@
 // What the tests of the host's side share.
 import assert from 'node:assert/strict';
+import { tickd } from './harness.js';
 
 export const QUIZ_CSV = 'question,answer\nCapital of France?,Paris\n2 + 2?,4\n';
 
@@ -15,6 +16,14 @@ export const act = (daemon, action, fields = {}) =>
 
 export const look = (daemon, action, fields = {}) =>
   succeed(daemon.admin('GET', `/v1/admin/${action}?${new URLSearchParams(fields)}`));
+
+/** Runs `tickd codes` in the daemon's folder, and gives the codes. */
+export async function makeCodes(daemon, challenge, ...flags) {
+  const args = ['codes', '--state', daemon.stateDir, '--challenge', challenge, ...flags];
+  const { status, stdout, stderr } = await tickd(args, { cwd: daemon.dir });
+  assert.equal(status, 0, stderr);
+  return [...stdout.matchAll(/#code=(.*)/g)].map((match) => match[1]);
+}
 
 /** Wins a Memory Match of one pair, and gives the result. */
 export async function winMemory(daemon, challenge, fields) {

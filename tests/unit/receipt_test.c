@@ -65,7 +65,7 @@ static cJSON *film_of_rough_round(RoundStatus *end) {
   attempt.result = attempt_result(round, 0);
 
   Buffer text = {0};
-  film_write(&text, &stored, 0, &(SystemClock){look_at_clock});
+  film_write(&text, &stored, 0, NAMES_FOR_CLASS, &(SystemClock){look_at_clock});
   cJSON *film = json_parse(text.bytes, text.length, &(Failure){0});
   assert_non_null(film);
   buffer_free(&text);

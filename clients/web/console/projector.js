@@ -1,9 +1,8 @@
-// The board for a whole room. It asks as the public does, so a freeze and hidden names hold.
-import { getJson } from '../lib/api.js';
+// The board for a whole room. It asks for the public one, so a freeze and hidden names hold.
 import { el, fill, setText } from '../lib/dom.js';
 import { formatSeconds, plural } from '../lib/format.js';
 import { watch } from '../../tickd.js';
-import { adminToken, withQuery } from './api.js';
+import { adminToken, getAsHost, withQuery } from './api.js';
 import { joinLink, qrImage } from './share.js';
 import { button, openDialog } from './ui.js';
 /** @import { Scope } from './ui.js' */
@@ -28,7 +27,7 @@ function place({ rank, name, score, seconds }) {
 function followBoard({ challenge, window }, show) {
   const path = `v1/challenges/${encodeURIComponent(challenge.name)}/leaderboard`;
   const refresh = () =>
-    getJson(withQuery(path, { window, limit: 10 })).then(
+    getAsHost(withQuery(path, { window, limit: 10 })).then(
       ({ entries, total, frozen }) =>
         show(entries, frozen ? 'The board is frozen' : plural(total, 'player')),
       () => show(undefined, 'Reconnecting…'),

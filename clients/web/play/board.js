@@ -14,6 +14,8 @@ export class Board {
   #challenge;
   /** An attempt of this browser's player, by which the daemon finds their place. */
   #attempt;
+  /** The token of this tab's seat, with which a class list's names come whole. */
+  #token;
   #windows = el('select', { 'aria-label': 'Period', hidden: true, onchange: () => this.#load() });
   #table = el('div');
   #footer = el('p', { class: 'muted small' });
@@ -25,10 +27,19 @@ export class Board {
   constructor(challenge) {
     this.#challenge = challenge;
     this.#attempt = memo('localStorage', `attempt:${challenge.name}`).read();
+    this.#token = memo('sessionStorage', `token:${challenge.name}`).read();
     if (!challenge.ranked) return;
     const title = el('div', { class: 'card-title' }, el('h2', {}, 'Leaderboard'), this.#windows);
     fill(byId('board'), title, this.#table, this.#footer).hidden = false;
     document.addEventListener('visibilitychange', () => this.#load());
+    this.#load();
+  }
+
+  /** @param {string} token that of a seat which has just been taken */
+  signIn(token) {
+    if (!this.#challenge.ranked || this.#challenge.entry !== 'code') return;
+    this.#token = token;
+    memo('sessionStorage', `token:${this.#challenge.name}`).write(token);
     this.#load();
   }
 
@@ -49,8 +60,9 @@ export class Board {
     if (this.#attempt) query.set('attempt', this.#attempt);
     if (this.#windows.value) query.set('window', this.#windows.value);
     const path = `v1/challenges/${encodeURIComponent(this.#challenge.name)}/leaderboard?${query}`;
+    const headers = new Headers(this.#token && { authorization: `Bearer ${this.#token}` });
     // While the daemon is away, the last board stays up.
-    const board = await getJson(path).catch((error) => {
+    const board = await getJson(path, { headers }).catch((error) => {
       if (!this.#drawn) setText(this.#footer, error.message);
     });
     if (request !== this.#requests) return;
