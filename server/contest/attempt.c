@@ -41,7 +41,7 @@ bool plan_draw_up(Plan *plan, Hall *hall, const Challenge *challenge, int64_t st
               .challenge = string_copy(challenge->name),
               .window = string_copy(window.id),
               .ranked = challenge->rules->ranked,
-              .secret = challenge->shared_seed || challenge->rules->program.secret_source,
+              .secret = challenge_is_secret(challenge),
               .guests = challenge->entry == ENTRY_OPEN,
               .webhook = challenge->webhook != NULL,
               .origin_ns = hall->now_ns + starts_in_ns,

@@ -24,6 +24,10 @@ Challenge *config_add_challenge(Config *config, const char *name, Rules *rules) 
   return challenge;
 }
 
+bool challenge_is_secret(const Challenge *challenge) {
+  return challenge->shared_seed || challenge->rules->program.secret_source;
+}
+
 const Challenge *config_find(const Config *config, const char *name) {
   for (size_t i = 0; i < config->challenge_count; i++) {
     if (strcmp(config->challenges[i].name, name) == 0)

@@ -57,6 +57,8 @@ typedef struct {
 Config *config_new(void);
 // Appends a challenge with the defaults, taking over the reference to `rules`.
 Challenge *config_add_challenge(Config *config, const char *name, Rules *rules);
+// Whether one of its rounds gives away others: by their seed, or by the answers in its source.
+bool challenge_is_secret(const Challenge *challenge);
 // Returns NULL if there is none.
 const Challenge *config_find(const Config *config, const char *name);
 Config *config_retain(Config *config);

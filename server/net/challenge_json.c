@@ -2,10 +2,12 @@
 
 #include "contest/reports.h"
 
-// Texts stay private: they name files, and may hold what is to be guessed.
+// Texts stay private: they name files, and may hold what is to be guessed. So may any setting of a
+// secret script.
 static void write_settings(Buffer *out, const Rules *rules) {
+  bool secret_script = rules->program.secret_source && !rules->type->source_setting;
   json_open_object(out, "settings");
-  for (size_t i = 0; i < rules->program.setting_count; i++) {
+  for (size_t i = 0; i < rules->program.setting_count && !secret_script; i++) {
     const GameSetting *setting = &rules->program.settings[i];
     if (setting->kind == SETTING_FLAG)
       json_bool(out, setting->name, rules->settings[i].number != 0);
@@ -65,6 +67,7 @@ void challenge_write_members(Buffer *out, const Challenge *challenge, int64_t ca
   json_text(out, "entry", entries[challenge->entry]);
   json_integer(out, "attempts", challenge->attempts);
   json_text(out, "seed", challenge->shared_seed ? "shared" : "per-attempt");
+  json_bool(out, "secret", challenge_is_secret(challenge));
   json_integer(out, "players", challenge->players);
   json_integer(out, "heat", challenge->heat);
   write_instant(out, "starts", "startsIn", challenge->starts_ms, calendar_ms);

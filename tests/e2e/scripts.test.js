@@ -6,7 +6,9 @@ import { test } from 'node:test';
 import { startDaemon, tempDir, tickd, waitFor } from './harness.js';
 
 // Its score depends on chance, on iteration and sort order, and on how often it was looked at.
-const script = (bonus) => `local game, bag, looks = { inputs = { last = "boolean" } }, {}, 0
+const script = (
+  bonus,
+) => `local game, bag, looks = { inputs = { last = "boolean" }, secret = false }, {}, 0
 function game.input(data)
   for i = 1, 200 do bag["k" .. math.random(1000)] = i end
   local list = {}
@@ -53,6 +55,37 @@ test('a round keeps its script through a reload and a crash, and so does its rec
   const result = await back.next('result');
   assert.ok(result.outcome === 'won' && result.score > old.view.score && result.score < 1e6);
   await verify(daemon, result);
+});
+
+test('a script is secret until its challenge closes, unless it says otherwise', async (t) => {
+  const riddle = `return { settings = { answer = 42 }, view = function() return {} end,
+    input = function(data) tickd.finish(data.guess == tickd.settings.answer and "won" or "lost") end }`;
+  const config = '[challenge typing]\ngame = typing\n[challenge riddle]\ngame = riddle.lua\n';
+  const daemon = await startDaemon(t, { config, files: { 'riddle.lua': riddle } });
+  const { challenges } = (await daemon.get('/v1/challenges')).body;
+  assert.deepEqual(
+    challenges.map(({ secret, settings }) => [secret, settings]),
+    [
+      [false, { words: 20 }],
+      [true, {}],
+    ],
+  );
+  const player = await daemon.join('riddle');
+  const spectator = await daemon.connect();
+  spectator.send({ type: 'watch', session: player.joined.session });
+  assert.equal((await spectator.next(['watching', 'error'])).code, 'host_only');
+  player.input({ guess: 42 });
+  const result = await player.next('result');
+  for (const part of ['receipt', 'replay']) {
+    assert.equal((await daemon.get(`/v1/attempts/${result.attempt}/${part}`)).status, 403);
+  }
+  await verify(daemon, result, daemon.adminToken);
+  await daemon.reload(`${config}closes = 2001-01-01 09:00\n`);
+  await verify(daemon, result);
+
+  const typist = await daemon.join('typing');
+  typist.send({ type: 'restart' });
+  await verify(daemon, await typist.next('result'));
 });
 
 test('a failing script voids only its own round, and the attempt comes back', async (t) => {

@@ -14,7 +14,7 @@ import { formatSpan, plural } from './format.js';
  * @property {boolean} ranked
  * @property {'open' | 'code' | 'ticket'} entry
  * @property {number} attempts
- * @property {'shared' | 'per-attempt'} seed
+ * @property {boolean} secret seeing one round gives away another, so only the host may
  * @property {number} players
  * @property {number} heat
  * @property {'day' | 'week' | null} every
@@ -34,14 +34,6 @@ export function calendar(nowMs) {
 /** @param {Challenge} challenge */
 export function hasLobby(challenge) {
   return challenge.heat > 0 || challenge.players > 1;
-}
-
-/**
- * Whether seeing one round gives away another, so that only the host may.
- * @param {Challenge} challenge
- */
-export function isSecret(challenge) {
-  return challenge.game === 'quiz' || challenge.seed === 'shared';
 }
 
 /** @param {Challenge} challenge */

@@ -1,6 +1,5 @@
 // The result: score, time, rank, and where to check it.
 import { siteUrl } from '../lib/api.js';
-import { isSecret } from '../lib/challenge.js';
 import { el, fill, stat } from '../lib/dom.js';
 import { CLOCK_LABELS, formatSeconds } from '../lib/format.js';
 import { noticePanel } from './panels.js';
@@ -71,7 +70,7 @@ export function resultPanel({ challenge, stage }, session, result, { again, leav
 function proofLinks(challenge, { attempt }) {
   const link = (/** @type {string} */ text, /** @type {string} */ path) =>
     el('a', { href: siteUrl(path), target: '_blank' }, text);
-  if (isSecret(challenge)) {
+  if (challenge.secret) {
     const replay = link('replay and receipt', `replay/${attempt}`);
     return el(
       'p',

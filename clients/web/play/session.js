@@ -1,5 +1,5 @@
 // Shows one session, a player's or a watcher's, from its first message until it is left.
-import { hasLobby, isSecret } from '../lib/challenge.js';
+import { hasLobby } from '../lib/challenge.js';
 import { byId, el } from '../lib/dom.js';
 import { drawConnection, mountClocks } from './clocks.js';
 import { mountControls } from './controls.js';
@@ -66,7 +66,7 @@ export class SessionScreen {
     byId('bar').hidden = byId('clocks').hidden = !round;
     byId('game').hidden = Boolean(session.watching) && !round && !session.error;
     const { joined, result } = session;
-    byId('spectate').hidden = !joined?.names || Boolean(result) || isSecret(this.#page.challenge);
+    byId('spectate').hidden = !joined?.names || Boolean(result) || this.#page.challenge.secret;
     byId('spectate').setAttribute('href', `?watch=${joined?.session}`);
     drawConnection(session);
     const [key, build] = this.#choosePanel();

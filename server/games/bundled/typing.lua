@@ -3,6 +3,7 @@ local game = {
   settings = { words = { default = 20, min = 1, max = 500 } },
   inputs = { word = "string" },
   max_seats = 8,
+  secret = false, -- this file holds no answers, so anyone may read it in a receipt
 }
 
 local DICTIONARY = [[

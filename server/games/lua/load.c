@@ -201,10 +201,10 @@ static void read_each(lua_State *lua, int game, const char *member, Script *scri
   }
 }
 
-static bool read_flag(lua_State *lua, int game, const char *name) {
+static bool read_flag(lua_State *lua, int game, const char *name, bool fallback) {
   if (lua_getfield(lua, game, name) > LUA_TBOOLEAN)
     luaL_error(lua, "game.%s must be true or false", name);
-  return lua_toboolean(lua, -1);
+  return lua_isnil(lua, -1) ? fallback : lua_toboolean(lua, -1);
 }
 
 static int read_declarations(lua_State *lua) {
@@ -213,8 +213,8 @@ static int read_declarations(lua_State *lua) {
   lua_rawgeti(lua, LUA_REGISTRYINDEX, SLOT_GAME);
   int game = lua_gettop(lua);
   read_hooks(lua, game, script);
-  program->update_while_paused = read_flag(lua, game, "update_while_paused");
-  program->secret_source = read_flag(lua, game, "secret");
+  program->update_while_paused = read_flag(lua, game, "update_while_paused", false);
+  program->secret_source = read_flag(lua, game, "secret", true);
   lua_Integer seats = lua_getfield(lua, game, "max_seats") == LUA_TNIL ? 1 : lua_tointeger(lua, -1);
   if (seats < 1 || seats > LIMIT_SEATS)
     luaL_error(lua, "game.max_seats must be a whole number from 1 to %d", LIMIT_SEATS);
