@@ -16,6 +16,8 @@ AttemptResult attempt_result(const Round *round, int seat) {
       .lag_credit_ns = result.lag_credit_ns,
       .ranking_ns = result.ranking_ns,
   };
+  if (result.outcome == OUTCOME_VOID && round_fault(round) && round_seq(round, seat))
+    stored.game_failure = GAME_FAILURE_EXCUSED;
   snprintf(stored.outcome, sizeof stored.outcome, "%s", outcome_name(result.outcome));
   return stored;
 }
@@ -55,6 +57,15 @@ Message clock_message(const RoundStatus *status) {
   };
 }
 
+static const char *explain_result(const AttemptResult *result) {
+  if (outcome_named(result->outcome) != OUTCOME_VOID)
+    return NULL;
+  return result->game_failure == GAME_FAILURE_CHARGED
+             ? "The game failed again, so this round does not count. Only the host can give the "
+               "attempt back."
+             : "This round does not count, and the attempt is given back.";
+}
+
 Message result_message(const RoundRow *row, int seat, ClockKind deadline) {
   const AttemptResult *result = &row->attempts[seat].result;
   return (Message){
@@ -75,9 +86,7 @@ Message result_message(const RoundRow *row, int seat, ClockKind deadline) {
       .raw_ns = result->raw_ns,
       .lag_credit_ns = result->lag_credit_ns,
       .rank = result->rank,
-      .message = outcome_named(result->outcome) == OUTCOME_VOID
-                     ? "This round does not count, and the attempt is given back."
-                     : NULL,
+      .message = explain_result(result),
   };
 }
 

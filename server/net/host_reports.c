@@ -123,6 +123,8 @@ static void write_attempt(void *page, const AttemptListing *listing) {
   json_bool(out, "hidden", attempt->name_hidden);
   json_text(out, "started", date_format_iso(listing->started_ms).text);
   json_text(out, "outcome", *attempt->result.outcome ? attempt->result.outcome : NULL);
+  if (attempt->result.game_failure == GAME_FAILURE_CHARGED)
+    json_bool(out, "charged", true);
   if (*attempt->result.outcome) {
     json_integer(out, "score", attempt->result.score);
     json_seconds(out, "seconds", attempt->result.ranking_ns);

@@ -22,7 +22,8 @@ AttemptRow attempt_read(SqlRows *rows) {
                  .raw_ns = sql_integer(rows, 13),
                  .lag_credit_ns = sql_integer(rows, 14),
                  .ranking_ns = sql_integer(rows, 15),
-                 .details = (char *)sql_value(rows, 16).bytes},
+                 .details = (char *)sql_value(rows, 16).bytes,
+                 .game_failure = (GameFailure)sql_integer(rows, 18)},
       .name_hidden = sql_integer(rows, 17),
   };
   sql_copy_text(rows, 5, row.result.outcome, sizeof row.result.outcome);
@@ -85,8 +86,13 @@ bool attempts_void(Sql *sql, Id attempt, VoidVerdict *verdict) {
                             " JOIN rounds ON number = key / " KEYS_PER_ROUND_SQL " WHERE id = $1",
                             INT(attempt));
   *verdict = !sql_next(rows) ? VOID_NOT_FOUND : *sql_text(rows, 0) ? VOID_DONE : VOID_STILL_RUNNING;
-  if (*verdict != VOID_DONE || strcmp(sql_text(rows, 0), "void") == 0)
+  if (*verdict != VOID_DONE)
     return sql_ok(sql);
+  if (strcmp(sql_text(rows, 0), "void") == 0) {
+    SQL_RUN(sql, "UPDATE attempts SET game_failure = $2 WHERE id = $1 AND game_failure = $3",
+            INT(attempt), INT(GAME_FAILURE_EXCUSED), INT(GAME_FAILURE_CHARGED));
+    return sql_ok(sql);
+  }
   char player[LIMIT_PLAYER_ID_BYTES + 1];
   sql_copy_text(rows, 1, player, sizeof player);
   int64_t board = sql_integer(rows, 2);

@@ -106,15 +106,23 @@ static Place write_result(Sql *sql, int64_t key, const AttemptResult *result, in
           "UPDATE attempts SET outcome = $2, score = $3, simulation_ns = $4, active_ns = $5,"
           " wall_ns = $6, dropped_ns = $7, outage_ns = $8, deadline_remaining_ns = $9,"
           " raw_ns = $10, lag_credit_ns = $11, ranking_ns = $12, details = $13, place_score = $14,"
-          " place_key = $1, during_freeze = $15 WHERE key = $1",
+          " place_key = $1, during_freeze = $15, game_failure = $16 WHERE key = $1",
           INT(key), TEXT(result->outcome), INT(result->score), INT(result->simulation_ns),
           INT(result->active_ns), INT(result->wall_ns), INT(result->dropped_ns),
           INT(result->outage_ns), INT(result->deadline_remaining_ns), INT(result->raw_ns),
           INT(result->lag_credit_ns), INT(result->ranking_ns), TEXT(result->details),
-          INT(place.score), INT(frozen));
+          INT(place.score), INT(frozen), INT(result->game_failure));
   if (result->details)
     SQL_RUN(sql, "UPDATE counters SET bytes = bytes + $1", INT(strlen(result->details)));
   return place;
+}
+
+static GameFailure judge_game_failure(Sql *sql, int64_t board, int64_t key, const char *player) {
+  bool again = SQL_INTEGER(sql,
+                           "SELECT 1 FROM attempts WHERE player = $1 AND board = $2 AND key <> $3"
+                           " AND game_failure <> 0 LIMIT 1",
+                           TEXT(player), INT(board), INT(key));
+  return again ? GAME_FAILURE_CHARGED : GAME_FAILURE_EXCUSED;
 }
 
 bool rounds_finish(Sql *sql, RoundRow *row) {
@@ -137,10 +145,13 @@ bool rounds_finish(Sql *sql, RoundRow *row) {
             INT(row->finished_ms));
   Place bests[LIMIT_SEATS] = {0};
   for (int seat = 0; seat < row->seat_count; seat++) {
-    const AttemptRow *attempt = &row->attempts[seat];
+    AttemptRow *attempt = &row->attempts[seat];
+    int64_t key = number * KEYS_PER_ROUND + seat;
     Place place = {0};
+    if (attempt->result.game_failure)
+      attempt->result.game_failure = judge_game_failure(sql, board, key, attempt->player);
     if (running)
-      place = write_result(sql, number * KEYS_PER_ROUND + seat, &attempt->result, frozen);
+      place = write_result(sql, key, &attempt->result, frozen);
     if (running && webhook)
       outbox_queue(sql, attempt->id, OUTBOX_FINISHED);
     if (ranked)

@@ -5,14 +5,19 @@
 #include "proto/ids.h"
 #include "store/store.h"
 
+// A player may have made the game fail to get out of a bad round, so that gives an attempt back
+// only once in a window. The store turns each later GAME_FAILURE_EXCUSED into GAME_FAILURE_CHARGED.
+typedef enum { GAME_FAILURE_NONE, GAME_FAILURE_EXCUSED, GAME_FAILURE_CHARGED } GameFailure;
+
 typedef struct {
   char outcome[12]; // as on the wire; empty while the attempt runs
   int64_t score;
   int64_t simulation_ns, active_ns, wall_ns, dropped_ns, outage_ns, deadline_remaining_ns;
   int64_t raw_ns, lag_credit_ns, ranking_ns;
-  char *details; // JSON for the host, or NULL
-  int64_t
-      rank; // of the player on the board now; 0 if not on it, or if it is frozen. Set by the store
+  char *details;            // JSON for the host, or NULL
+  GameFailure game_failure; // what made it void, after the player had sent an input
+  // The player's on the board now; 0 if not on it, or if it is frozen. Set by the store.
+  int64_t rank;
 } AttemptResult;
 
 typedef struct {
@@ -57,15 +62,15 @@ typedef struct {
 } StartVerdict;
 
 // Whether `player` may start: has no running attempt at the challenge, and fewer than
-// `attempts_allowed` (0 for any number) in the window, not counting void ones.
+// `attempts_allowed` (0 for any number) in the window, not counting those given back.
 bool rounds_may_start(Sql *sql, const char *challenge, const char *window, const char *player,
                       int attempts_allowed, StartVerdict *verdict);
 // Spends an attempt for every seat, or for none, and gives the round to this node. The rules are
 // stored once per hash. Running it again for the same attempts gives START_OK and the same number.
 bool rounds_start(Sql *sql, RoundRow *row, const Buffer *rules_json, int attempts_allowed,
                   StartVerdict *verdict);
-// Stores each attempt's result, updates the board, queues webhooks and sets each `rank`. Void
-// attempts are given back. Running it again only sets the ranks.
+// Stores each attempt's result, updates the board, queues webhooks and sets each `rank` and
+// `game_failure`. Running it again only sets those.
 // A start that was reported as failed may have taken effect: finish it as void, with number 0.
 bool rounds_finish(Sql *sql, RoundRow *row);
 

@@ -78,8 +78,13 @@ static const char *const format_1[] = {
     NULL,
 };
 
+static const char *const format_2[] = {
+    "ALTER TABLE attempts ADD COLUMN game_failure INTEGER DEFAULT 0", // a GameFailure
+    NULL,
+};
+
 // A released step never changes. A new format is a new step.
-static const char *const *const migrations[] = {format_1};
+static const char *const *const migrations[] = {format_1, format_2};
 enum { CURRENT_FORMAT = COUNT_OF(migrations) };
 
 static int64_t read_format(Sql *sql) {

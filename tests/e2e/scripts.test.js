@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { startDaemon, tempDir, tickd, waitFor } from './harness.js';
+import { act as hostActs, look, makeCodes } from './hosting.js';
 
 // Its score depends on chance, on iteration and sort order, and on how often it was looked at.
 const script = (
@@ -88,7 +89,7 @@ test('a script is secret until its challenge closes, unless it says otherwise', 
   await verify(daemon, await typist.next('result'));
 });
 
-test('a failing script voids only its own round, and the attempt comes back', async (t) => {
+test('a failing script voids only its own round, and the attempt comes back once', async (t) => {
   const config = '[challenge bad]\ngame = bad.lua\nentry = ticket\nattempts = 1\n';
   const source = `local game, hoard, shown, big = {}, {}, {}, ("x"):rep(2e5)
     local faults = { spin = function() while true do pcall(function() while true do end end) end end,
@@ -104,6 +105,7 @@ test('a failing script voids only its own round, and the attempt comes back', as
   };
   const bystander = await daemon.join('bad', await ticketFor('bo'));
   const ticket = await ticketFor('ada');
+  const messages = [];
   for (const [act, logged] of [
     ['spin', /bad\.lua:2: one call does too much work.*stack traceback/],
     ['hog', /bad\.lua:3: the script needs more than 8 MiB.*stack traceback/],
@@ -111,12 +113,38 @@ test('a failing script voids only its own round, and the attempt comes back', as
   ]) {
     const player = await daemon.join('bad', ticket);
     player.input({ act });
-    assert.equal((await player.next('result')).outcome, 'void');
+    const { outcome, attempt, message } = await player.next('result');
+    assert.equal(outcome, 'void');
+    messages.push(message);
     await waitFor(() => logged.test(daemon.log), logged);
+    if (messages.length === 1) continue;
+    await assert.rejects(daemon.join('bad', ticket), /no_attempts_left/);
+    const { attempts } = await look(daemon, 'attempts');
+    assert.deepEqual(
+      attempts.filter((row) => row.charged).map((row) => row.attempt),
+      [attempt],
+    );
+    await hostActs(daemon, 'void', { attempt });
   }
+  assert.deepEqual(
+    messages.map((text) => /Only the host/.test(text)),
+    [false, true, true],
+  );
   for (const player of [bystander, await daemon.join('bad', ticket)]) {
     player.input({ act: 'win' });
     assert.equal((await player.next('result')).outcome, 'won');
+  }
+});
+
+test('a script that fails before any input costs no attempt', async (t) => {
+  const config = '[challenge bad]\ngame = bad.lua\nentry = code\nattempts = 1\n';
+  const source = 'return { start = function() error("no") end, view = function() return {} end }';
+  const daemon = await startDaemon(t, { config, files: { 'bad.lua': source } });
+  const [code] = await makeCodes(daemon, 'bad', '--count', '1');
+  for (let tries = 0; tries < 3; tries++) {
+    const player = await daemon.connect();
+    player.send({ type: 'join', challenge: 'bad', code });
+    assert.match((await player.next(['result', 'error'])).message, /is given back/);
   }
 });
 

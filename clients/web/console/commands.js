@@ -101,6 +101,11 @@ export const ATTEMPT_ACTIONS = [
     when: (row) => row.outcome !== 'void',
     run: ({ attempt, name }) => command('void', { attempt }, name),
   },
+  {
+    label: 'Give back',
+    when: (row) => row.charged,
+    run: ({ attempt, name }) => command('void', { attempt }, name),
+  },
 ];
 
 /** @param {{name: string, hidden?: boolean}} row */

@@ -1,5 +1,5 @@
 // Checks an input against what the script declares. A hook that meets a value it does not expect
-// fails, and a player who could cause that would get the attempt back.
+// fails, which voids the round.
 #include <math.h>
 
 #include "games/lua/script.h"
