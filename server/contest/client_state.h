@@ -3,7 +3,7 @@
 
 #include "contest/delivery.h"
 
-// Other halls read only `hall` and `references`.
+// Other halls read only `hall`, `references` and `address`.
 struct Client {
   Hall *hall;
   atomic_int references;

@@ -4,6 +4,7 @@
 #include "contest/entry.h"
 #include "contest/hall_state.h"
 #include "contest/recovery.h"
+#include "contest/shares.h"
 #include "contest/stored_round.h"
 #include "proto/memory.h"
 
@@ -16,6 +17,7 @@ Contest *contest_new(Store *store, Config *config, GameCatalog catalog, const Sy
                        .halls = memory_zeroed((size_t)hall_count * sizeof(Hall *)),
                        .hall_count = hall_count,
                        .entry = entry_new(),
+                       .shares = shares_new(store, clock, config->server.storage_budget_mb),
                        .state = memory_zeroed(sizeof *contest->state)};
   pthread_mutex_init(&contest->state->config_lock, NULL);
   contest->state->config = config_retain(config);
@@ -37,6 +39,7 @@ void contest_free(Contest *contest) {
     hall_free(contest->halls[i]);
   free(contest->halls);
   entry_free(contest->entry);
+  shares_free(contest->shares);
   rules_cache_free(contest->state->rules_cache);
   config_release(contest->state->config);
   pthread_mutex_destroy(&contest->state->config_lock);

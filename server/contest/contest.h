@@ -16,6 +16,7 @@ typedef struct Contest {
   Hall **halls;
   int hall_count;
   struct Entry *entry;
+  struct Shares *shares;
   struct ContestState *state;
 } Contest;
 

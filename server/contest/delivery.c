@@ -16,6 +16,10 @@ void client_release(Client *client) {
     free(client);
 }
 
+const char *client_address(const Client *client) {
+  return client->address;
+}
+
 Hall *client_hall(const Client *client) {
   return client->hall;
 }

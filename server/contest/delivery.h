@@ -28,6 +28,7 @@ typedef struct {
 Client *client_retain(Client *client);
 void client_release(Client *client);
 Hall *client_hall(const Client *client);
+const char *client_address(const Client *client);
 
 void deliver(Hall *from, Client *client, Delivery delivery, const Buffer *text);
 void deliver_message(Hall *from, Client *client, Delivery delivery, const Message *message);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "contest/hall.h"
+#include "contest/shares.h"
 #include "contest/throttle.h"
 #include "contest/ticket.h"
 #include "proto/encoding.h"
@@ -34,7 +35,10 @@ static void hash_text(const char *text, uint8_t digest[DIGEST_BYTES]) {
   crypto_generichash(digest, DIGEST_BYTES, (const uint8_t *)text, strlen(text), NULL, 0);
 }
 
-static bool admit_guest(const Message *join, Player *player, Failure *failure) {
+static bool admit_guest(const Shares *shares, const Message *join, const char *address,
+                        Player *player, Failure *failure) {
+  if (!shares_allow(shares, shares_payer(shares, address), failure))
+    return false;
   uint8_t digest[DIGEST_BYTES];
   if (!join->guest)
     randombytes_buf(digest, sizeof digest);
@@ -156,7 +160,7 @@ static bool screen_code(CodeLookup *lookup, const char *typed, const char *addre
                 "This challenge needs the personal code that the organiser gave you.");
   Contest *contest = lookup->contest;
   bool whole = code_parse(typed, &lookup->code);
-  lookup->guess = throttle_guess(contest->entry->throttle, address ? address : "", &lookup->code);
+  lookup->guess = throttle_guess(contest->entry->throttle, address, &lookup->code);
   int64_t wait_ns =
       throttle_wait_ns(contest->entry->throttle, lookup->guess, contest->clock->monotonic_ns());
   if (wait_ns)
@@ -194,6 +198,6 @@ void entry_admit(Hall *hall, const Challenge *challenge, const Message *join, co
   Failure refusal = {0};
   bool admitted = challenge->entry == ENTRY_TICKET
                       ? admit_ticket(hall_contest(hall), challenge, join, &player, &refusal)
-                      : admit_guest(join, &player, &refusal);
+                      : admit_guest(hall_contest(hall)->shares, join, address, &player, &refusal);
   done(context, admitted ? &player : NULL, &refusal);
 }

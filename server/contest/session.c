@@ -122,7 +122,8 @@ bool session_apply_at(Session *session, Event event, int64_t now_ns, Failure *re
   Buffer *records = &session->hall->record;
   event.at_ns = now_ns - session->row.origin_ns;
   bool applied = round_apply(session->round, &event, records, refusal);
-  if (session->journal_length > LIMIT_JOURNAL_BYTES)
+  if (session->journal_length > LIMIT_JOURNAL_BYTES ||
+      !session_pay_for_journal(session, event.seat, session->journal_length + records->length))
     round_apply(session->round, &(Event){EVENT_END, .value = OUTCOME_ABANDONED}, records,
                 &(Failure){0});
   hand_over_records(session);

@@ -10,6 +10,7 @@
 #include "contest/attempt.h"
 #include "contest/delivery.h"
 #include "contest/journal_writer.h"
+#include "contest/shares.h"
 #include "contest/stored_round.h"
 #include "core/round.h"
 
@@ -28,6 +29,7 @@ typedef enum {
 typedef struct {
   Client *client;
   bool plain, needs_whole, view_changed;
+  Payer payer; // the last client's
   int64_t seq, stored, sent_seq;
   int64_t notice_ns; // when `stored` must be sent, or NEVER_NS
   int64_t input_ns;  // of the last input
@@ -44,7 +46,7 @@ typedef struct Session {
   bool restarting; // the next round follows the result
   int jobs;        // store jobs under way, which keep it in memory
   Round *round;    // NULL before the first, and if a finished round cannot be replayed
-  size_t journal_length;
+  size_t journal_length, paid_length;
   int64_t beat_ns, quiet_until_ns, heartbeat_ns;
   struct Audience *audience;
   RoundRow row;
@@ -83,6 +85,8 @@ void session_start_alone(Hall *hall, Plan *plan, Client *client, bool plain, int
 // The plan is stored already, and the round starts at `origin_ns`.
 void session_begin(Session *session, Plan *plan, int64_t origin_ns);
 bool session_restart(Session *session, Failure *refusal);
+// Charges a guest's seat for the journal so far. False if the round may store no more.
+bool session_pay_for_journal(Session *session, int seat, size_t length);
 void session_settle(Session *session);
 
 // session_seats.c

@@ -12,6 +12,9 @@
 // Recovery places a round by its stored start, so a start later than this is stored again.
 #define ORIGIN_SLACK_NS (25 * MILLISECOND_NS)
 
+// More than most rounds ever have, so that these are charged only as they end.
+enum { UNPAID_JOURNAL_BYTES = 16 * 1024 };
+
 typedef struct {
   StoreJob job;
   Session *session;
@@ -34,6 +37,24 @@ static void end_job(StoreJob *base) {
   session_update(job->session, true);
   plan_free(&job->plan);
   free(job);
+}
+
+static void charge(const Session *session, int seat, size_t bytes) {
+  if (session->row.guests)
+    shares_charge(session->hall->contest->shares, session->seats[seat].payer, bytes);
+}
+
+static bool may_store(const Session *session, int seat, Failure *refusal) {
+  return !session->row.guests ||
+         shares_allow(session->hall->contest->shares, session->seats[seat].payer, refusal);
+}
+
+bool session_pay_for_journal(Session *session, int seat, size_t length) {
+  if (length < session->paid_length + UNPAID_JOURNAL_BYTES)
+    return true;
+  charge(session, seat, length - session->paid_length);
+  session->paid_length = length;
+  return may_store(session, seat, &(Failure){0});
 }
 
 static bool store_origin(StoreJob *job, Sql *sql) {
@@ -64,6 +85,7 @@ static void apply_opening_events(Session *session, const Plan *plan, int64_t sta
 static void open_seat(Session *session, int index) {
   Seat *seat = &session->seats[index];
   seat->stored = max_i64(seat->stored, session->row.attempts[index].first_seq);
+  charge(session, index, ATTEMPT_BYTES);
   if (!seat->client) {
     session_apply(session, (Event){EVENT_LEAVE, .seat = index});
     return;
@@ -83,7 +105,7 @@ void session_begin(Session *session, Plan *plan, int64_t origin_ns) {
   session->rules = plan->rules;
   int64_t slip_ns = origin_ns - session->row.origin_ns;
   session->row.origin_ns = origin_ns;
-  session->journal_length = 0;
+  session->journal_length = session->paid_length = 0;
   session->round = round_new(session->rules, session->row.seed, session->seat_count);
   session_set_phase(session, origin_ns > hall->now_ns ? PHASE_COUNTDOWN : PHASE_PLAYING);
   figure_add(&hall->figures.rounds_started_total, 1);
@@ -201,7 +223,8 @@ static bool plan_next_round(Session *session, Plan *plan, Failure *refusal) {
   else if (!entry_still_holds(session, challenge))
     failure_set(refusal, ERROR_RESTART_REFUSED, "Join again with your code or ticket.");
   else
-    planned = (session_is_running(session) || session->restarting ||
+    planned = may_store(session, 0, refusal) &&
+              (session_is_running(session) || session->restarting ||
                hall_has_room(hall, config, refusal)) &&
               plan_draw_up(plan, hall, challenge, 0, refusal);
   config_release(config);
@@ -315,7 +338,10 @@ void session_settle(Session *session) {
   session_set_phase(session, PHASE_SETTLING);
   for (int seat = 0; seat < row->seat_count; seat++) {
     row->attempts[seat].result = attempt_result(session->round, seat);
-    row->attempts[seat].result.details = details_of(session, seat);
+    char *details = row->attempts[seat].result.details = details_of(session, seat);
+    charge(session, seat,
+           (session->journal_length - session->paid_length) / (size_t)row->seat_count +
+               (details ? strlen(details) : 0));
   }
   int64_t wall_ns = round_status(session->round).readings.ns[CLOCK_WALL];
   int64_t late_ns = max_i64(hall->now_ns - row->origin_ns - wall_ns, 0);

@@ -137,6 +137,7 @@ void session_seat(Session *session, int index, Client *client, bool plain) {
   client_release(seat->client);
   seat->client = client_retain(client);
   seat->plain = plain;
+  seat->payer = shares_payer(session->hall->contest->shares, client_address(client));
   client_place(session->hall, client, &player_role, session->id, index);
 }
 

@@ -1,11 +1,11 @@
 #include "contest/throttle.h"
 
-#include <arpa/inet.h>
 #include <sodium.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "contest/network.h"
 #include "proto/memory.h"
 #include "proto/units.h"
 
@@ -50,10 +50,7 @@ Guess throttle_guess(const Throttle *throttle, const char *address, const Code *
   } who;
   memset(&who, 0, sizeof who);
   // One IPv6 subscriber has a whole /64.
-  if (inet_pton(AF_INET6, address, &who.network) != 1)
-    inet_pton(AF_INET, address, &who.network.s6_addr[12]);
-  else if (!IN6_IS_ADDR_V4MAPPED(&who.network))
-    memset(&who.network.s6_addr[8], 0, 8);
+  who.network = network_of(address, 64);
   memcpy(who.beginning, code->text, sizeof who.beginning);
   return (Guess){counter_for(throttle, &who.network, sizeof who.network),
                  counter_for(throttle, &who, sizeof who)};

@@ -1,11 +1,15 @@
-// Guests need no credentials, so what they store is bounded. Near the budget, the journals of
-// guests' rounds that are on no board are erased, oldest first. At it, guests cannot start.
+// Guests need no credentials, so what they store is bounded. Near the budget, the journals of their
+// rounds are erased, those that matter least first. Results never are. At it, guests cannot start.
 #pragma once
 
 #include "store/sql.h"
 
-// About what an attempt takes with its round and indexes, but without its journal and details.
-enum { ATTEMPT_BYTES = 512 };
+// How far the erasing has come. Starts as `(Trimming){0}`.
+typedef struct {
+  int stage;
+  int64_t last_round;
+} Trimming;
 
-// Looks at a few rounds after `*round`, and moves that on. Returns whether to go on at once.
-bool budget_trim(Sql *sql, int64_t *round);
+// Looks at the next few rounds. Returns whether to go on at once.
+bool budget_trim(Sql *sql, Trimming *trimming);
+bool budget_is_half_used(Sql *sql);

@@ -33,7 +33,8 @@ static bool settle(Store *store) {
 
 static bool trim(Store *store) {
   chores_begin_write(store, SQL_WRITE);
-  bool more = budget_trim(store->writer.sql, &store->trimmed_round);
+  bool more = budget_trim(store->writer.sql, &store->trimming);
+  store->half_full = budget_is_half_used(store->writer.sql);
   return end_chore(store) && more;
 }
 

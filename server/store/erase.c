@@ -1,8 +1,8 @@
 #include "store/erase.h"
 
 #include "store/bests.h"
-#include "store/budget.h"
 #include "store/journals.h"
+#include "store/rounds.h"
 #include "store/schema.h"
 #include "store/settle.h"
 

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "store/budget.h"
 #include "store/driver.h"
 #include "store/settle.h"
 
@@ -24,7 +25,7 @@ struct Store {
   const SystemClock *clock;
   bool manual;
   int folder_lock; // or -1
-  atomic_bool fenced, giving_up;
+  atomic_bool fenced, giving_up, half_full;
 
   pthread_mutex_t lock; // guards `submitted` and the rest of this paragraph
   pthread_cond_t job_done;
@@ -38,7 +39,7 @@ struct Store {
   Failure database_failure;
   int64_t retry_aside_ns, renew_ns, settle_ns, trim_ns;
   Settlement settlement;
-  int64_t trimmed_round;
+  Trimming trimming;
 };
 
 void queue_start(Store *store);

@@ -4,7 +4,6 @@
 #include "store/attempt_columns.h"
 #include "store/batches.h"
 #include "store/bests.h"
-#include "store/budget.h"
 #include "store/driver.h"
 #include "store/outbox.h"
 #include "store/schema.h"

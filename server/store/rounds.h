@@ -47,6 +47,9 @@ typedef struct {
   AttemptRow *attempts;
 } RoundRow;
 
+// About what an attempt takes with its round and indexes, but without its journal and details.
+enum { ATTEMPT_BYTES = 512 };
+
 #define STORE_FULL_MESSAGE "The server's storage budget is used up, so it takes no new guests."
 
 void round_row_free(RoundRow *row);

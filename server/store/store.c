@@ -151,3 +151,7 @@ int64_t store_node(const Store *store) {
 bool store_fenced(Store *store) {
   return store->fenced;
 }
+
+bool store_is_half_full(Store *store) {
+  return store->half_full;
+}

@@ -71,6 +71,8 @@ bool store_is_shared(const Store *store);
 int64_t store_node(const Store *store);
 // Whether another node has claimed this one (nodes.h). Cheap, and from any thread.
 bool store_fenced(Store *store);
+// Whether half the budget was used a few seconds ago. Cheap, and from any thread.
+bool store_is_half_full(Store *store);
 
 // Faults, for tests and the simulator. Statements and commits count as operations.
 typedef struct {
