@@ -6,7 +6,7 @@ import { byId, el, setText } from './lib/dom.js';
 import { reportToHost, reportHeight } from './lib/embedded.js';
 import { openStage } from './lib/stage.js';
 import { Board } from './play/board.js';
-import { clearLink, hostKey, readCredentials } from './play/credentials.js';
+import { clearLink, guestSecret, hostKey, readCredentials } from './play/credentials.js';
 import { entryPanel } from './play/entry.js';
 import { showPanel } from './play/overlay.js';
 import { noticePanel } from './play/panels.js';
@@ -52,7 +52,10 @@ async function main() {
       showPanel(entryPanel(page, problem));
       page.stage.showPoster();
     },
-    start: (lobby) => play(join({ challenge: name, ...credentials, lobby })),
+    start(lobby) {
+      const guest = page.challenge.entry === 'open' ? guestSecret(credentials.name) : undefined;
+      play(join({ challenge: name, ...credentials, guest, lobby }));
+    },
   };
   /** @param {import('../tickd.js').Session} session */
   const play = (session) => {

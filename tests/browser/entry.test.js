@@ -73,6 +73,19 @@ test("the board has a class list's initials until the pupil has entered", async 
   await page.locator('#board').getByText('Ada King').waitFor();
 });
 
+test('guests who share a browser each keep one place on the board', async (t) => {
+  const daemon = await startDaemon(t, { config: onePair('') });
+  const page = await openPage(t, `${daemon.url}/play/pair`);
+  for (const name of ['Ada', 'Bo', 'Ada']) {
+    await enter(page, name);
+    await turn(page, 1);
+    await turn(page, 2);
+    await page.getByRole('button', { name: 'Back' }).click();
+  }
+  const { entries } = (await daemon.get('/v1/challenges/pair/leaderboard')).body;
+  assert.deepEqual(entries.map(({ name }) => name).sort(), ['Ada', 'Bo']);
+});
+
 test('the page counts down to the opening, and tells a late starter how long they have', async (t) => {
   const daemon = await startDaemon(t, { config: onePair(`opens = ${inMinutes(60)}`) });
   const page = await openPage(t, `${daemon.url}/play/pair`);

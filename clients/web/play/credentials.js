@@ -31,6 +31,18 @@ export function rememberCredentials(challenge, credentials) {
 }
 
 /**
+ * A secret for each name, so that of two people at one computer neither replaces the other's result.
+ * @param {string} [name]
+ * @returns {string}
+ */
+export function guestSecret(name = '') {
+  const kept = memo('localStorage', `guest:${name.toLowerCase()}`);
+  const secret = kept.read() ?? crypto.getRandomValues(new Uint32Array(4)).join('-');
+  kept.write(secret);
+  return secret;
+}
+
+/**
  * What a ticket says, unchecked: that is the daemon's job.
  * @param {string} [ticket]
  * @returns {{sub?: string, name?: string}}
