@@ -40,6 +40,7 @@ const Command config_commands[] = {
      .flags = {CHALLENGE_FLAGS,
                {"list", "FILE", "a class list in CSV, with a column of names"},
                {"count", "N", "or this many, for players who choose their names"},
-               {"replace", "NUMBER", "cancel the code with this number, and make a new one"}}},
+               {"replace", "NUMBER", "cancel the code with this number, and make a new one"},
+               {"rename", NULL, "let the list change the names that its ids had"}}},
     {0},
 };

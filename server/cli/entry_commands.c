@@ -148,9 +148,39 @@ bool run_ticket(const Arguments *arguments, Failure *failure) {
   return done;
 }
 
+// Looks for somebody whose id had another name.
 typedef struct {
-  size_t fresh, renamed;
-} Tally;
+  StoreJob job;
+  const char *challenge;
+  const ClassList *list;
+  const Person *renamed;
+  char old_name[LIMIT_NAME_BYTES + 1];
+} RollCall;
+
+static bool call_roll(StoreJob *job, Sql *sql) {
+  RollCall *call = CONTAINER_OF(job, RollCall, job);
+  call->renamed = NULL;
+  for (size_t i = 0; i < call->list->count && !call->renamed; i++) {
+    const Person *person = &call->list->people[i];
+    if (!codes_find_name(sql, call->challenge, person->player, call->old_name))
+      return false;
+    if (*person->id && *call->old_name && strcmp(call->old_name, person->name) != 0)
+      call->renamed = person;
+  }
+  return true;
+}
+
+// Another class that is numbered alike would get this one's codes, attempts and results.
+static bool check_same_people(const Desk *desk, const ClassList *list, Failure *failure) {
+  RollCall call = {{.mode = STORE_READ, .run = call_roll}, desk->challenge, list};
+  if (list->has_ids && !store_run(desk->store, &call.job))
+    return FAIL(failure, ERROR_STORAGE, "%s", call.job.failure.message);
+  return !call.renamed ||
+         FAIL(failure, ERROR_BAD_FIELD,
+              "the id %.40s was \"%.60s\" and is now \"%.60s\". If that is the same person, add "
+              "--rename; if not, use other ids or another challenge",
+              call.renamed->id, call.old_name, call.renamed->name);
+}
 
 // Gives some of a list their codes.
 typedef struct {
@@ -158,8 +188,7 @@ typedef struct {
   const Desk *desk;
   const Person *people, *replaced;
   Code *codes;
-  size_t count;
-  Tally tally;
+  size_t count, fresh;
 } Issue;
 
 // A replaced code stays on record as nobody's, so that the player's next edition is the one found.
@@ -179,8 +208,7 @@ static bool issue_code(Issue *issue, Sql *sql, const Person *person, Code *code)
     if (theirs && !codes_add(sql, challenge, code->text, &retired))
       return false;
   }
-  issue->tally.fresh += !*found.player;
-  issue->tally.renamed += *found.player && *person->id && strcmp(found.name, person->name) != 0;
+  issue->fresh += !*found.player;
   snprintf(holder.player, sizeof holder.player, "%s", person->player);
   snprintf(holder.name, sizeof holder.name, "%s", person->name);
   return codes_add(sql, challenge, code->text, &holder);
@@ -188,7 +216,7 @@ static bool issue_code(Issue *issue, Sql *sql, const Person *person, Code *code)
 
 static bool issue_codes(StoreJob *job, Sql *sql) {
   Issue *issue = CONTAINER_OF(job, Issue, job);
-  issue->tally = (Tally){0};
+  issue->fresh = 0;
   for (size_t i = 0; i < issue->count; i++) {
     if (!issue_code(issue, sql, &issue->people[i], &issue->codes[i]))
       return false;
@@ -235,24 +263,22 @@ static bool print_codes(const ClassList *list, const Code *codes, const char *li
   return printed;
 }
 
-static void print_remarks(const ClassList *list, Tally tally) {
+static void print_remarks(const ClassList *list, size_t fresh) {
   if (list->lacks_headings)
     fputs("The list has no heading \"name\", so every row was taken as a name.\n", stderr);
   if (list->namesakes)
     fputs("Some people have the same name. Keep their order, or they will swap codes.\n", stderr);
-  if (tally.renamed)
-    fprintf(stderr, "%zu of the ids had another name before. Codes and results stay with the id.\n",
-            tally.renamed);
-  fprintf(stderr, "%zu new, %zu as before.\n", tally.fresh, list->count - tally.fresh);
+  fprintf(stderr, "%zu new, %zu as before.\n", fresh, list->count - fresh);
 }
 
 static bool issue_list(const Desk *desk, const Arguments *arguments, const ClassList *list,
                        Failure *failure) {
   const Person *replaced;
-  if (!find_replaced(arguments, list, &replaced, failure))
+  if (!find_replaced(arguments, list, &replaced, failure) ||
+      (!flag_text(arguments, "rename") && !check_same_people(desk, list, failure)))
     return false;
   Code *codes = memory_zeroed(list->count * sizeof *codes);
-  Tally tally = {0};
+  size_t fresh = 0;
   bool done = true;
   for (size_t start = 0; done && start < list->count; start += CODES_PER_JOB) {
     Issue issue = {{.mode = STORE_WRITE, .run = issue_codes},
@@ -263,13 +289,12 @@ static bool issue_list(const Desk *desk, const Arguments *arguments, const Class
                    (size_t)min_i64(CODES_PER_JOB, (int64_t)(list->count - start))};
     done = store_run(desk->store, &issue.job) ||
            FAIL(failure, ERROR_STORAGE, "%s", issue.job.failure.message);
-    tally.fresh += issue.tally.fresh;
-    tally.renamed += issue.tally.renamed;
+    fresh += issue.fresh;
   }
   char *link = done ? link_to_challenge(desk, arguments) : NULL;
   done = done && print_codes(list, codes, link, failure);
   if (done)
-    print_remarks(list, tally);
+    print_remarks(list, fresh);
   free(link);
   free(codes);
   return done;

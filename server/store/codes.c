@@ -28,6 +28,19 @@ bool codes_add(Sql *sql, const char *challenge, const char *code, const CodeHold
   return sql_ok(sql);
 }
 
+bool codes_find_name(Sql *sql, const char *challenge, const char *player,
+                     char name[LIMIT_NAME_BYTES + 1]) {
+  // With the challenge as a condition, SQLite would go through all of its codes.
+  SqlRows *rows =
+      SQL_QUERY(sql, "SELECT challenge, name FROM codes WHERE player = $1", TEXT(player));
+  *name = '\0';
+  while (sql_next(rows)) {
+    if (strcmp(sql_text(rows, 0), challenge) == 0)
+      sql_copy_text(rows, 1, name, LIMIT_NAME_BYTES + 1);
+  }
+  return sql_ok(sql);
+}
+
 bool codes_find(Sql *sql, const char *challenge, const char *code, CodeHolder *holder) {
   CodeHash hash = hash_code(challenge, code);
   SqlRows *rows =

@@ -13,4 +13,7 @@ typedef struct {
 
 // Adds a code, or changes whose it is. A player may have several.
 bool codes_add(Sql *sql, const char *challenge, const char *code, const CodeHolder *holder);
+// Sets `name` to the one that the player's code has, or to "" if they have no code.
+bool codes_find_name(Sql *sql, const char *challenge, const char *player,
+                     char name[LIMIT_NAME_BYTES + 1]);
 bool codes_find(Sql *sql, const char *challenge, const char *code, CodeHolder *holder);

@@ -73,6 +73,26 @@ test('boards, receipts and replays give strangers initials', async (t) => {
   await assertShown(undefined, WHOLE);
 });
 
+test("another class with the same ids does not get this one's codes", async (t) => {
+  const { daemon, codes } = await startClass(t);
+  writeFileSync(join(daemon.dir, 'new.csv'), PUPILS.replace('Zola', 'Roux'));
+  const nameOfSecond = async () => {
+    const client = await daemon.join('class', { code: codes[1] });
+    client.input({ card: 0 });
+    client.input({ card: 1 });
+    await client.next('result');
+    return client.joined.name;
+  };
+  await assert.rejects(
+    makeCodes(daemon, 'class', '--list', 'new.csv'),
+    /id 2 was "Émile Zola" and is now "Émile Roux".*--rename/,
+  );
+  assert.equal(await nameOfSecond(), 'Émile Zola');
+  await makeCodes(daemon, 'other', '--list', 'new.csv');
+  assert.deepEqual(await makeCodes(daemon, 'class', '--list', 'new.csv', '--rename'), codes);
+  assert.equal(await nameOfSecond(), 'Émile Roux');
+});
+
 test('a shared session names its seats to each other and the host, not to spectators', async (t) => {
   const { daemon, codes } = await startClass(t, 'players = 2', 'countdown = 0');
   const [ada] = await seatAll(daemon, codes);
