@@ -47,6 +47,7 @@ typedef struct {
   int64_t simulation_ns, active_ns, wall_ns, unscaled_ns, dropped_ns, outage_ns;
   int64_t deadline_remaining_ns, pause_remaining_ns, closes_in_ns, starts_in_ns;
   int64_t ranking_ns, raw_ns, lag_credit_ns, retry_after_ns, delay_ns;
+  int64_t predicted_ns, missed_by_ns;
   double value, scale;
   bool plain, full, paused, ended, ranked, final;
   JsonField data, id, view, holders, names, entries, you;

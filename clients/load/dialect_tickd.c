@@ -74,9 +74,17 @@ static void opened(Player *player) {
 
 static void send_input(Player *player, const Buffer *data, int64_t due_ns) {
   Stay *stay = &player->stay;
-  const Buffer *text = send_message(
-      player, &(Message){MESSAGE_INPUT, .seq = stay->outbox.sent + 1, .round = stay->round,
-                         .data = {.text = data->bytes, .length = data->length}});
+  int64_t predicted_ns = 0;
+  if (player->predictor) {
+    double lead =
+        seconds_from_ns(player->crowd->plan->lead_ns) * stay->pace.rates[CLOCK_SIMULATION];
+    predicted_ns = ns_from_seconds(player->mind.seconds[CLOCK_SIMULATION] + lead);
+    player->crowd->tally.counts[COUNT_PREDICTED]++;
+  }
+  const Buffer *text =
+      send_message(player, &(Message){MESSAGE_INPUT, .seq = stay->outbox.sent + 1,
+                                      .round = stay->round, .predicted_ns = predicted_ns,
+                                      .data = {.text = data->bytes, .length = data->length}});
   outbox_add(&stay->outbox, due_ns, text->bytes, text->length);
 }
 
@@ -165,12 +173,22 @@ static void estimate_deadline(Pace *pace, const Pace *before, const Message *clo
   pace->end_wall_ns = end_ns;
 }
 
+// A clock that was slow to arrive was read earlier, as the one before it shows. Two machines'
+// clocks part by up to a ten-thousandth.
+static int64_t instant_of_reading(const Pace *before, const Message *clock, int64_t now_ns) {
+  int64_t since_ns = clock->wall_ns - before->clocks_ns[CLOCK_WALL];
+  if (!before->read_ns || before->starts_later || clock->ended)
+    return now_ns;
+  return min_i64(now_ns, before->read_ns + since_ns + since_ns / 10000);
+}
+
 static void on_clock(Player *player, const Message *clock, int64_t now_ns) {
   Pace *pace = &player->stay.pace, before = *pace;
   bool ends = clock->ended && !pace->ended;
   if (ends)
     on_end(player, clock, now_ns);
-  pace->read_ns = now_ns;
+  pace->read_ns = instant_of_reading(&before, clock, now_ns);
+  pace->starts_later = clock->starts_in_ns > 0;
   pace->clocks_ns[CLOCK_SIMULATION] = clock->simulation_ns;
   pace->clocks_ns[CLOCK_ACTIVE] = clock->active_ns;
   pace->clocks_ns[CLOCK_WALL] = clock->wall_ns;
@@ -213,6 +231,7 @@ static void on_state(Player *player, const Message *state, int64_t now_ns) {
   player_admit(player, now_ns);
   player_count_state(player, now_ns);
   player_count_answers(player, state->seq, now_ns);
+  player->crowd->tally.counts[COUNT_MISPREDICTED] += state->missed_by_ns != 0;
   outbox_store(&stay->outbox, state->stored);
   if (stay->bot && stay->bot->reads_view) {
     mind_see(&player->mind, state->view.tree, state->full);

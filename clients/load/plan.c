@@ -30,6 +30,9 @@ static const Flag flags[] = {
     {"bot", "BOT", TEXT, AT(bot), NULL, "zigzag, idle or FILE.lua, in place of the game's own bot"},
     {"rate", "N", NUMBER, AT(rate), "4", "turns a second that each bot gets", 0, 1000},
     {"plain", NULL, SWITCH, AT(plain), NULL, "ask for numbers 20 times a second, not tracks"},
+    {"predictors", "PERCENT", NUMBER, AT(predictors), NULL,
+     "players who predict, as Gem Collector's page does", 0, 100},
+    {"lead", "TIME", DURATION, AT(lead_ns), "20ms", "how far ahead they do; add the round trip"},
     {"lobby", "CODE", TEXT, AT(lobby), NULL, "join this lobby"},
     {"tickets", NULL, SWITCH, AT(tickets), NULL, "enter with tickets; needs --state"},
     {"state", "DIR", TEXT, AT(state_dir), NULL, "a folder with ticket-secret or admin-token"},
@@ -204,8 +207,9 @@ static bool check(const Plan *plan, Failure *failure) {
   else if (plan->rate > 0 && plan->rate < 1e-6)
     fault = "--rate is too small; use 0 for no inputs";
   else if (dialect_named(plan->protocol) != &tickd_dialect &&
-           (plan->pausers > 0 || plan->spectators || plan->probe_challenge || plan->storm_ns))
-    fault = "a peer's --protocol has no pausers, spectators, probes or storms";
+           (plan->pausers > 0 || plan->predictors > 0 || plan->spectators ||
+            plan->probe_challenge || plan->storm_ns))
+    fault = "a peer's --protocol has no pausers, predictors, spectators, probes or storms";
   return !fault || FAIL(failure, ERROR_BAD_FIELD, "%s", fault);
 }
 

@@ -17,8 +17,8 @@ typedef struct {
   const char *url, *ca_file, *protocol, *challenge, *probe_challenge, *bot, *lobby;
   const char *state_dir, *json_file, *html_file, *log_file;
   int sessions, threads, spike, spectators, watched, probes, search_limit, pid, seed;
-  double rate, pausers, slow_readers, search_step;
-  int64_t ramp_ns, warmup_ns, duration_ns, timeout_ns, churn_ns, storm_ns, pause_ns;
+  double rate, predictors, pausers, slow_readers, search_step;
+  int64_t ramp_ns, warmup_ns, duration_ns, timeout_ns, churn_ns, storm_ns, pause_ns, lead_ns;
   bool plain, tickets, search, quiet;
   Threshold thresholds[MOST_THRESHOLDS];
   int threshold_count;

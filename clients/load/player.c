@@ -137,8 +137,9 @@ void player_count_state(Player *player, int64_t now_ns) {
 }
 
 void player_count_answers(Player *player, int64_t seq, int64_t now_ns) {
+  Timing timing = player->predictor ? TIMING_CONFIRM : TIMING_INPUT;
   outbox_answer(&player->stay.outbox, seq, now_ns,
-                player->slow_reader ? NULL : &player->crowd->tally.timings[TIMING_INPUT]);
+                player->slow_reader ? NULL : &player->crowd->tally.timings[timing]);
 }
 
 void player_count_dropped(Player *player) {
@@ -295,6 +296,7 @@ Player *player_new(Crowd *crowd, Role role, int number, int64_t arrival_ns) {
   double percentile = 100 * fmod(number * 0.7548776662466927, 1);
   player->pauser = role == ROLE_PLAYER && percentile < plan->pausers;
   player->slow_reader = role == ROLE_PLAYER && 100 - percentile <= plan->slow_readers;
+  player->predictor = 100 * fmod(number * 0.5698402909980532, 1) < plan->predictors;
   call_at(player, arrival_ns);
   start_moving(player);
   return player;

@@ -16,7 +16,7 @@ typedef struct {
   int64_t end_wall_ns;    // the same instant on the round's wall clock
   int64_t dropped_ns, dropped_counted_ns;
   int64_t ended_ns; // when the end was announced, until its result
-  bool paused, ended;
+  bool starts_later, paused, ended;
 } Pace;
 
 // What belongs to one session, and is forgotten on leaving it.
@@ -44,7 +44,8 @@ struct Player {
   int failures;      // in a row
   bool rejoining, seated, admitted, given_up;
   bool pauser, slow_reader, indulging; // in that habit, just now
-  bool asking_again;                   // after `busy`, on the same connection
+  bool predictor;
+  bool asking_again; // after `busy`, on the same connection
   bool owed_clock;
   Stay stay;
   Mind mind;

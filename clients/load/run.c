@@ -201,6 +201,8 @@ static void note_rates(const Run *run, const Reading *start, double *figures) {
   double spectator_seconds = run->plan->spectators * seconds;
   figures[FIGURE_SEATED] = seconds > 0 ? session_seconds / seconds : run->roll.seated;
   figures[FIGURE_INPUT_RATE] = count_since(run, start, COUNT_INPUTS) / session_seconds;
+  figures[FIGURE_MISPREDICTED] =
+      100 * count_since(run, start, COUNT_MISPREDICTED) / count_since(run, start, COUNT_PREDICTED);
   figures[FIGURE_STATE_RATE] = count_since(run, start, COUNT_STATES) / session_seconds;
   figures[FIGURE_BYTE_RATE] =
       count_since(run, start, COUNT_BYTES_DOWN) / (session_seconds + spectator_seconds);

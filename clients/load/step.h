@@ -19,6 +19,7 @@
   X(FIGURE_PAUSES, "pauses", "Pauses", 0)                                                          \
   X(FIGURE_INPUTS, "inputs", "Inputs sent", 0)                                                     \
   X(FIGURE_REFUSED, "refused", "Inputs refused", 0)                                                \
+  X(FIGURE_MISPREDICTED, "mispredicted", "Predictions missed, %", 2)                               \
   X(FIGURE_LOST, "lost", "Inputs lost", 0)                                                         \
   X(FIGURE_ERRORS, "errors", "Errors", 0)                                                          \
   X(FIGURE_INPUT_RATE, "input_rate", "Inputs a second per session", 2)                             \

@@ -10,6 +10,7 @@
   X(TIMING_JOIN, "join", "Join", false)                                                            \
   X(TIMING_REJOIN, "rejoin", "Rejoin", false)                                                      \
   X(TIMING_INPUT, "input", "Input to state", true)                                                 \
+  X(TIMING_CONFIRM, "confirm", "Predicted input to state", true)                                   \
   X(TIMING_DEADLINE, "deadline", "Deadline lateness", true)                                        \
   X(TIMING_RESULT, "result", "Round end to result", true)                                          \
   X(TIMING_DROPPED, "dropped", "Dropped simulation time", false)                                   \
@@ -36,6 +37,8 @@ typedef enum {
   COUNT_SCORE,
   COUNT_PAUSES,
   COUNT_INPUTS,
+  COUNT_PREDICTED,
+  COUNT_MISPREDICTED,
   COUNT_REFUSED,
   COUNT_LOST,
   COUNT_ERRORS,

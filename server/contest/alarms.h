@@ -33,5 +33,9 @@ void alarm_set_by(Alarms *alarms, Alarm *alarm, int64_t at_ns);
 void alarm_clear(Alarm *alarm);
 // Clears and returns an alarm that is due, or NULL.
 Alarm *alarms_take(Alarms *alarms, int64_t now_ns, bool urgent_only);
+// The alarm that is likely to be taken next, or NULL.
+static inline const Alarm *alarms_peek(const Alarms *alarms) {
+  return alarms->usual.ringing;
+}
 // The first instant, up to `limit_ns`, at which an alarm (or an urgent one) may be due.
 int64_t alarms_next_ns(const Alarms *alarms, int64_t limit_ns, bool urgent_only);

@@ -2,6 +2,7 @@
 
 #include "contest/client_state.h"
 #include "contest/reports.h"
+#include "proto/memory.h"
 
 enum { CLOSE_REPLACED = 4000, ROUND_TRIP_SAMPLES = 4 };
 
@@ -22,6 +23,11 @@ const char *client_address(const Client *client) {
 
 Hall *client_hall(const Client *client) {
   return client->hall;
+}
+
+void client_prefetch(const Hall *from, const Client *client) {
+  if (client->hall == from)
+    memory_prefetch(client->socket, 128);
 }
 
 static void send_text(Hall *hall, const Errand *errand) {

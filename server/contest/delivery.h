@@ -30,6 +30,8 @@ void client_release(Client *client);
 Hall *client_hall(const Client *client);
 const char *client_address(const Client *client);
 
+// A hint that something is about to be delivered.
+void client_prefetch(const Hall *from, const Client *client);
 void deliver(Hall *from, Client *client, Delivery delivery, const Buffer *text);
 void deliver_message(Hall *from, Client *client, Delivery delivery, const Message *message);
 // `seq` is that of a refused input, or 0.

@@ -15,6 +15,8 @@
   X(rounds_recovered_total, counter, 1, "Rounds brought back by replay.")                          \
   X(inputs_total, counter, 1, "Inputs read.")                                                      \
   X(inputs_refused_total, counter, 1, "Inputs answered with an error.")                            \
+  X(inputs_predicted_total, counter, 1, "Inputs applied that named their instant.")                \
+  X(inputs_mispredicted_total, counter, 1, "Those of them that took effect at another.")           \
   X(messages_sent_total, counter, 1, "Messages sent.")                                             \
   X(sent_bytes_total, counter, 1, "Bytes of messages sent.")                                       \
   X(errors_sent_total, counter, 1, "Error messages sent.")                                         \

@@ -14,10 +14,16 @@
 
 static void wake(Session *session);
 
+// Most of a visit is waiting for memory, so each one asks for what the next will need.
 static void visit(Alarm *alarm) {
   Session *session = CONTAINER_OF(alarm, Session, alarm);
+  const Alarm *next = alarms_peek(&session->hall->alarms);
+  memory_prefetch(next, sizeof *session + sizeof(Seat));
   wake(session);
+  memory_prefetch(session->seats[0].client, 1);
   session_apply(session, (Event){EVENT_TICK});
+  if (next && next == alarms_peek(&session->hall->alarms) && next->ring == visit)
+    round_prefetch(CONTAINER_OF(next, Session, alarm)->round);
   session_update(session, false);
 }
 
@@ -40,6 +46,7 @@ static void session_free(Session *session) {
   hall->contest->state->sessions--;
   alarm_clear(&session->alarm);
   audience_free(session->audience);
+  session_drop_inputs(session);
   for (int seat = 0; seat < session->seat_count; seat++) {
     client_release(session->seats[seat].client);
     buffer_free(&session->seats[seat].shown);
@@ -81,7 +88,6 @@ Session *session_restore(Hall *hall, StoredRound *stored) {
 static void wake(Session *session) {
   memory_prefetch(session, sizeof *session + sizeof(Seat));
   round_prefetch(session->round);
-  memory_prefetch(session->seats[0].shown.bytes, min_i64(session->seats[0].shown.length, 1024));
   if (session->phase != PHASE_DORMANT)
     return;
   StoredRound stored = {session->row, session->rules, session->dormant_journal, true,
@@ -116,7 +122,7 @@ static void hand_over_records(Session *session) {
   records->length = 0;
 }
 
-bool session_apply_at(Session *session, Event event, int64_t now_ns, Failure *refusal) {
+bool session_apply_alone(Session *session, Event event, int64_t now_ns, Failure *refusal) {
   if (!session_is_running(session))
     return FAIL(refusal, ERROR_ROUND_OVER, "The round is over.");
   Buffer *records = &session->hall->record;
@@ -128,6 +134,13 @@ bool session_apply_at(Session *session, Event event, int64_t now_ns, Failure *re
                 &(Failure){0});
   hand_over_records(session);
   return applied;
+}
+
+// Only time may overtake an input that has been read. A gap's time is not the input's to have.
+bool session_apply_at(Session *session, Event event, int64_t now_ns, Failure *refusal) {
+  session_release_inputs(session, now_ns - (event_is_gap(event.kind) ? event.value : 0),
+                         event.kind != EVENT_TICK);
+  return session_apply_alone(session, event, now_ns, refusal);
 }
 
 bool session_apply(Session *session, Event event) {
@@ -147,7 +160,7 @@ void session_view(Session *session, int viewer, bool plain) {
 }
 
 static int64_t next_visit_ns(const Session *session) {
-  int64_t at_ns = session->heartbeat_ns;
+  int64_t at_ns = min_i64(session->heartbeat_ns, session_next_input_ns(session));
   bool beats = false;
   for (int i = 0; i < session->seat_count; i++) {
     const Seat *seat = &session->seats[i];
@@ -194,6 +207,8 @@ void session_update(Session *session, bool prompt) {
   if (!hall->stopped) {
     if (session->phase == PHASE_COUNTDOWN && hall->now_ns >= session->row.origin_ns)
       session->phase = PHASE_PLAYING;
+    if (session->held && round_ended(session->round))
+      session_release_inputs(session, hall->now_ns, true);
     session_send_changes(session, prompt);
     if (session_is_running(session) && round_ended(session->round))
       session_settle(session);

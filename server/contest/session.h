@@ -4,6 +4,7 @@
 //   session.c         its life in memory, and its alarm
 //   session_rounds.c  starting, restarting and finishing rounds, through the store
 //   session_seats.c   clients taking seats, and what they send
+//   session_inputs.c  inputs, and holding one until the instant that its player predicted
 //   session_send.c    what they are sent
 #pragma once
 
@@ -30,12 +31,17 @@ typedef struct {
   Client *client;
   bool plain, needs_whole, view_changed;
   Payer payer; // the last client's
-  int64_t seq, stored, sent_seq;
-  int64_t notice_ns; // when `stored` must be sent, or NEVER_NS
-  int64_t input_ns;  // of the last input
+  bool owed_answer;   // to an input
+  bool ahead_of_view; // by inputs that it predicted rightly, which need no answer of their own
+  int64_t seq, stored;
+  int64_t missed_by_ns; // of a wrong prediction, until that is answered
+  int64_t notice_ns;    // when `seq` and `stored` must be sent, or NEVER_NS
+  int64_t input_ns;     // of the last input
   int64_t round_trip_ns;
   Buffer shown; // the nodes of the last view sent
 } Seat;
+
+typedef struct HeldInput HeldInput;
 
 typedef struct Session {
   Alarm alarm;
@@ -49,6 +55,7 @@ typedef struct Session {
   size_t journal_length, paid_length;
   int64_t beat_ns, quiet_until_ns, heartbeat_ns;
   struct Audience *audience;
+  HeldInput *held; // earliest first
   RoundRow row;
   Rules *rules;
   Buffer dormant_journal;
@@ -66,7 +73,9 @@ Session *session_restore(Hall *hall, StoredRound *stored);
 bool session_evict(Hall *hall, Id id);
 bool session_is_running(const Session *session);
 void session_set_phase(Session *session, Phase phase);
-// Applies the event at `now_ns` on the hall's clock and journals it. Sends nothing.
+// Applies the event at `now_ns` on the hall's clock and journals it. Sends no state.
+bool session_apply_alone(Session *session, Event event, int64_t now_ns, Failure *refusal);
+// The same, after the held inputs that come before it.
 bool session_apply_at(Session *session, Event event, int64_t now_ns, Failure *refusal);
 bool session_apply(Session *session, Event event);
 // Writes what the viewer sees into hall->view.
@@ -93,6 +102,17 @@ void session_settle(Session *session);
 void session_seat(Session *session, int index, Client *client, bool plain);
 // From any hall.
 void session_claim_seat(Hall *from, Client *client, Id session, int seat, bool plain);
+
+// session_inputs.c
+// Returns whether session_update must follow; if not, the alarm is set. It may take the message's
+// data away.
+bool session_take_input(Session *session, int seat, const Message *message);
+// Applies the held inputs that are due by `at_ns`, each at its own instant; with `all`, the others
+// too, at `at_ns`.
+void session_release_inputs(Session *session, int64_t at_ns, bool all);
+void session_drop_inputs(Session *session);
+// When the first held input is due, or NEVER_NS.
+int64_t session_next_input_ns(const Session *session);
 
 // session_send.c
 // `joined`, the clock and the whole view, and the result if there is one.

@@ -4,11 +4,6 @@
 #include "contest/session.h"
 #include "proto/memory.h"
 
-// `stored` rides on the next state, and is sent alone only this long after its input. While inputs
-// come in a stream, it waits just long enough for the answer to the next of four a second.
-#define NOTICE_AFTER_NS (200 * MILLISECOND_NS)
-#define NOTICE_IN_STREAM_NS (275 * MILLISECOND_NS)
-
 enum { REVIVED_JOURNAL_BYTES = 256 * 1024 };
 
 static Session *session_of(Hall *hall, const Errand *errand) {
@@ -48,43 +43,6 @@ static void on_measured(Hall *hall, const Errand *errand) {
   session_update(session, false);
 }
 
-static bool is_in_time(const Session *session, const Message *input, Failure *refusal) {
-  if (session->row.ordinal && input->round != session->row.ordinal)
-    return FAIL(refusal, ERROR_STALE_ROUND, "The input is for round %lld, but this is round %lld.",
-                (long long)input->round, (long long)session->row.ordinal);
-  if (!session->row.ordinal ||
-      (session_is_running(session) && session->hall->now_ns < session->row.origin_ns))
-    return FAIL(refusal, ERROR_NOT_STARTED, "The round has not started yet.");
-  return true;
-}
-
-static bool take_input(Session *session, int index, const Message *input, Failure *refusal) {
-  Hall *hall = session->hall;
-  Seat *seat = &session->seats[index];
-  figure_add(&hall->figures.inputs_total, 1);
-  if (input->seq <= seat->seq)
-    return true;
-  seat->seq = input->seq;
-  Event event = {EVENT_INPUT, .seat = index, .value = input->seq};
-  bool taken = is_in_time(session, input, refusal);
-  if (taken) {
-    event.data = input->data.tree;
-    taken = session_apply_at(session, event, hall->now_ns, refusal);
-  } else {
-    session_apply(session, event);
-  }
-  if (session_is_running(session) && round_seq(session->round, index) == input->seq) {
-    bool in_stream = hall->now_ns - seat->input_ns < NOTICE_IN_STREAM_NS;
-    journal_writer_promise(
-        hall->journal_writer,
-        (Promise){session->id, index, input->seq,
-                  hall->now_ns + (in_stream ? NOTICE_IN_STREAM_NS : NOTICE_AFTER_NS)});
-  }
-  seat->input_ns = hall->now_ns;
-  figure_add(&hall->figures.inputs_refused_total, !taken);
-  return taken;
-}
-
 static bool answer_ping(Session *session, int seat, const Message *ping, Failure *refusal) {
   if (!session->round)
     return FAIL(refusal, ERROR_NOT_JOINED, "There is no round, so there is no clock.");
@@ -98,8 +56,6 @@ static bool answer_ping(Session *session, int seat, const Message *ping, Failure
 static bool obey(Session *session, int seat, const Message *message, Failure *refusal) {
   int64_t now_ns = session->hall->now_ns;
   switch (message->type) {
-  case MESSAGE_INPUT:
-    return take_input(session, seat, message, refusal);
   case MESSAGE_PAUSE:
     return session_apply_at(session, (Event){EVENT_PAUSE}, now_ns, refusal);
   case MESSAGE_RESUME:
@@ -120,12 +76,15 @@ static void on_message(Hall *hall, const Errand *errand, const Message *message)
   if (!session)
     return;
   Failure refusal;
-  if (!obey(session, errand->seat, message, &refusal))
-    deliver_error(hall, errand->client, &refusal, message->seq);
-  session_update(session, true);
-  if (message->type == MESSAGE_INPUT)
+  if (message->type != MESSAGE_INPUT) {
+    if (!obey(session, errand->seat, message, &refusal))
+      deliver_error(hall, errand->client, &refusal, 0);
+    session_update(session, true);
+  } else if (session_take_input(session, errand->seat, message)) {
+    session_update(session, true);
     histogram_add(&hall->figures.input_to_state_seconds,
                   hall->contest->clock->monotonic_ns() - hall->woke_ns);
+  }
 }
 
 static const Role player_role = {on_left, on_caught_up, on_message, on_measured};

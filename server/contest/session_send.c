@@ -6,6 +6,7 @@
 #include "contest/session.h"
 #include "contest/token.h"
 #include "core/view_diff.h"
+#include "proto/memory.h"
 
 // Changes that answer no input are sent no closer together than this: a little under a beat, so
 // that a late visit does not cost the next one its turn.
@@ -53,6 +54,8 @@ static void send_joined(Session *session, int index) {
 static bool write_view(Session *session, int index) {
   Hall *hall = session->hall;
   Seat *seat = &session->seats[index];
+  client_prefetch(hall, seat->client);
+  memory_prefetch(seat->shown.bytes, min_i64(seat->shown.length, 1024));
   session_view(session, index, seat->plain);
   const Buffer *nodes = &hall->view.nodes;
   if (seat->needs_whole)
@@ -63,6 +66,10 @@ static bool write_view(Session *session, int index) {
   return true;
 }
 
+static bool is_owed_state(const Session *session, const Seat *seat) {
+  return seat->owed_answer || session->hall->now_ns >= seat->notice_ns;
+}
+
 static bool send_state(Session *session, int index, bool with_view) {
   Hall *hall = session->hall;
   Seat *seat = &session->seats[index];
@@ -70,18 +77,20 @@ static bool send_state(Session *session, int index, bool with_view) {
   bool whole = with_view && seat->needs_whole;
   bool changed = with_view && write_view(session, index);
   if (with_view)
-    seat->view_changed = seat->needs_whole = false;
+    seat->view_changed = seat->needs_whole = seat->ahead_of_view = false;
   else
     buffer_add_text(&hall->patch, "{}");
-  if (!changed && seat->seq == seat->sent_seq && hall->now_ns < seat->notice_ns)
+  if (!changed && !is_owed_state(session, seat))
     return false;
   Message state = {.type = MESSAGE_STATE,
                    .view = {.text = hall->patch.bytes, hall->patch.length},
                    .full = whole,
                    .seq = seat->seq,
-                   .stored = seat->stored};
+                   .stored = seat->stored,
+                   .missed_by_ns = seat->missed_by_ns};
   deliver_message(hall, seat->client, whole ? DELIVER_WHOLE : DELIVER_PATCH, &state);
-  seat->sent_seq = seat->seq;
+  seat->owed_answer = false;
+  seat->missed_by_ns = 0;
   seat->notice_ns = NEVER_NS;
   return changed;
 }
@@ -98,7 +107,7 @@ void session_send_result(Session *session, int seat) {
 void session_greet(Session *session, int index) {
   Seat *seat = &session->seats[index];
   send_joined(session, index);
-  seat->sent_seq = seat->seq;
+  seat->owed_answer = false;
   seat->needs_whole = true;
   if (session->round) {
     Message clock = session_clock(session);
@@ -134,18 +143,23 @@ static bool take_beat(Session *session) {
   return true;
 }
 
-static void send_to_seat(Session *session, int index, bool prompt, bool beat) {
+// Returns whether the view had changed.
+static bool send_to_seat(Session *session, int index, bool prompt, bool beat) {
   Seat *seat = &session->seats[index];
   int64_t now_ns = session->hall->now_ns;
   bool view_due = seat->needs_whole;
-  if (!seat->plain)
+  if (!seat->plain && is_owed_state(session, seat))
+    view_due |= seat->view_changed || seat->ahead_of_view;
+  else if (!seat->plain)
     view_due |= seat->view_changed && (prompt || now_ns >= session->quiet_until_ns);
   else if (beat || !session->round || !round_wants_steps(session->round))
     view_due |= beat || (seat->view_changed && prompt);
   else if (!view_due)
-    return; // the next beat carries everything
-  if (send_state(session, index, view_due && shows_view(session)) && !prompt)
+    return false; // the next beat carries everything
+  bool changed = send_state(session, index, view_due && shows_view(session));
+  if (changed && !prompt)
     session->quiet_until_ns = now_ns + QUIET_NS;
+  return changed;
 }
 
 void session_send_changes(Session *session, bool prompt) {
@@ -154,10 +168,17 @@ void session_send_changes(Session *session, bool prompt) {
   bool clock_due = (changes & CHANGED_PACE) || session->hall->now_ns >= session->heartbeat_ns;
   if (clock_due)
     send_clock(session);
+  bool sent = false;
   for (int index = 0; index < session->seat_count; index++) {
-    session->seats[index].view_changed |= changes & CHANGED_VIEW;
-    if (session->seats[index].client)
-      send_to_seat(session, index, prompt || (changes & CHANGED_PACE), beat);
+    Seat *seat = &session->seats[index];
+    seat->view_changed |= changes & (seat->ahead_of_view ? CHANGED_BY_RULES : CHANGED_VIEW);
+    if (seat->client)
+      sent |= send_to_seat(session, index, prompt || (changes & CHANGED_PACE), beat);
+  }
+  // A heartbeat that is nearly due shares the state's write.
+  if (sent && session->hall->now_ns >= session->heartbeat_ns - SECOND_NS) {
+    send_clock(session);
+    clock_due = true;
   }
   if (session->audience)
     audience_note_change(session->audience, changes & CHANGED_VIEW, clock_due);

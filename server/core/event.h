@@ -37,6 +37,10 @@ typedef struct {
   View *view; // where EVENT_VIEW writes
 } Event;
 
+static inline bool event_is_gap(EventKind kind) {
+  return kind == EVENT_STALL || kind == EVENT_OUTAGE || kind == EVENT_RECOVERY;
+}
+
 // What it means that the loop has not turned for `gap_ns`. The caller sets at_ns.
 static inline Event gap_event(int64_t gap_ns) {
   if (gap_ns > STALL_LIMIT_NS)

@@ -146,6 +146,14 @@ bool round_ended(const Round *round) {
   return round->ended;
 }
 
+int64_t round_simulation_ns(const Round *round) {
+  return round_readings(round).ns[CLOCK_SIMULATION];
+}
+
+int64_t round_instant_of_simulation(const Round *round, int64_t simulation_ns) {
+  return clock_instant_of(&round->clock, CLOCK_SIMULATION, simulation_ns);
+}
+
 RoundStatus round_status(const Round *round) {
   Readings readings = shown_readings(round);
   int64_t budget_ns = round->no_pauses ? 0 : round->rules->pause_budget_ns;

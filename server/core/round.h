@@ -34,7 +34,13 @@ typedef struct {
 } SeatResult;
 
 // What has changed since round_take_changes was last called.
-typedef enum { CHANGED_VIEW = 1, CHANGED_PACE = 2, CHANGED_SCORE = 4 } RoundChange;
+typedef enum {
+  CHANGED_BY_INPUT = 1, // the view, if at all, as an input told it to
+  CHANGED_BY_RULES = 2, // the view, in any other way
+  CHANGED_VIEW = CHANGED_BY_INPUT | CHANGED_BY_RULES,
+  CHANGED_PACE = 4,
+  CHANGED_SCORE = 8,
+} RoundChange;
 
 // Runs the game's `start` hook. Retains `rules`, which must be sealed.
 Round *round_new(Rules *rules, const uint8_t seed[SEED_BYTES], int seat_count);
@@ -59,6 +65,9 @@ int64_t round_next_due_ns(const Round *round);
 bool round_wants_frames(const Round *round);
 bool round_wants_steps(const Round *round);
 
+int64_t round_simulation_ns(const Round *round);
+// The instant at which the simulation clock will read this if the pace holds, or NEVER_NS.
+int64_t round_instant_of_simulation(const Round *round, int64_t simulation_ns);
 // The instant before which its steps need no visit.
 int64_t round_quiet_until_ns(Round *round);
 

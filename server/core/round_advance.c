@@ -25,8 +25,7 @@ int64_t round_quiet_until_ns(Round *round) {
   if (!hooks_of(round)->quiet_for)
     return round->now_ns;
   int64_t quiet_ns = ns_from_seconds(hooks_of(round)->quiet_for(round));
-  return clock_instant_of(&round->clock, CLOCK_SIMULATION,
-                          round_readings(round).ns[CLOCK_SIMULATION] + quiet_ns);
+  return round_instant_of_simulation(round, round_simulation_ns(round) + quiet_ns);
 }
 
 static void run_hook(Round *round, bool (*hook)(Game *, double), double dt) {

@@ -50,7 +50,7 @@ static bool on_input(Round *round, const Event *event, Failure *refusal) {
     round->refusal = refusal;
     round->rules->program.hooks.input(round, event->seat, event->data);
     round->refusal = NULL;
-    round->changes |= CHANGED_VIEW;
+    round->changes |= CHANGED_BY_INPUT;
     if (round->overtime) {
       if (seat->outcome != OUTCOME_NONE)
         seat->late_ns = event->at_ns - round->now_ns;
@@ -234,10 +234,6 @@ static Handler *const handlers[EVENT_KIND_END] = {
     [EVENT_NO_PAUSES] = on_no_pauses,
 };
 
-static bool is_gap(EventKind kind) {
-  return kind == EVENT_STALL || kind == EVENT_OUTAGE || kind == EVENT_RECOVERY;
-}
-
 static void cross_gap(Round *round, const Event *gap) {
   round_advance(round, gap->at_ns - gap->value);
   if (gap->kind != EVENT_STALL)
@@ -257,7 +253,7 @@ bool round_apply(Round *round, const Event *given, Buffer *journal, Failure *ref
   // Replay sees no ticks, so the journal must say how far the round had already come.
   Event event = *given;
   event.at_ns = max_i64(event.at_ns, round->event_ns);
-  bool needed = is_gap(event.kind);
+  bool needed = event_is_gap(event.kind);
   if (needed)
     event.value = min_i64(event.value, event.at_ns - round->event_ns);
   round->event_ns = event.at_ns;

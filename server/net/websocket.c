@@ -13,6 +13,7 @@ enum {
   CLOSE_REASON_BYTES = 123,
   HELD_BYTES = 16 * 1024,
   HELD_WRITES = 128,
+  LWS_CONNECTION_BYTES = 1024, // roughly
   // A hall sends a congested client only errors and results, so one that gets here is flooding.
   BACKLOG_BYTES = 256 * 1024,
   // Browsers answer pings outside the page, so a hidden or frozen tab stays.
@@ -116,6 +117,8 @@ static void write_or_queue(Socket *socket, char *frames, size_t length) {
 void sockets_flush(Sockets *sockets) {
   size_t start = 0;
   for (int i = 0; i < sockets->write_count; start = sockets->writes[i++].end) {
+    if (i + 1 < sockets->write_count && sockets->writes[i + 1].socket)
+      memory_prefetch(sockets->writes[i + 1].socket->wsi, LWS_CONNECTION_BYTES);
     if (sockets->writes[i].socket)
       write_or_queue(sockets->writes[i].socket, sockets->held.bytes + start,
                      sockets->writes[i].end - start);
@@ -146,9 +149,10 @@ static void transport_send(void *socket, const char *text, size_t length) {
   send_frame(socket, OPCODE_TEXT, text, length);
 }
 
+// Asking libwebsockets would say so one message sooner, for a cache miss in each.
 static bool transport_congested(void *context) {
   Socket *socket = context;
-  bool congested = has_backlog(socket);
+  bool congested = socket->backlog.length > 0;
   socket->owes_drained |= congested;
   return congested;
 }

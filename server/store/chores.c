@@ -49,5 +49,9 @@ bool chores_step(Store *store) {
     if (!trim(store))
       store->trim_ns = now_ns + TRIM_EVERY_MS * MILLISECOND_NS;
   }
-  return now_ns >= min_i64(store->settle_ns, store->trim_ns);
+  // Until it falls behind, settling takes one step for each group of jobs. In one go, it would
+  // crowd a worker on the same core.
+  if (now_ns >= store->settle_ns)
+    return now_ns >= store->settle_ns + SETTLE_EVERY_MS / 2 * MILLISECOND_NS;
+  return now_ns >= store->trim_ns;
 }

@@ -10,15 +10,48 @@ export const HOLDS = {
   probes: 25,
   max: ['input.p99=25ms', 'deadline.p99=5ms', 'dropped.max=0'],
 };
+// Those who do not predict are a sample that measures input-to-state. Objects come every 0.5 s, so
+// a longer gap is an object that was sent late.
+export const PREDICTED = { ...WORKLOAD, predictors: 98 };
+export const PREDICTED_HOLDS = { ...HOLDS, max: [...HOLDS.max, 'mispredicted=1', 'gap.p99=550ms'] };
 const STEADY_STATES = { min: 'state_rate=19', max: 'gap.p99=75ms' };
 
+// `rate` is the fewest states a second that do the whole job: two objects, and four answers.
 const SERVERS = {
-  tickd: { label: 'tickd', sends: 'changes', holds: HOLDS, searchFrom: 3000 },
-  plain: { label: 'tickd, `plain`', sends: '20 states/s', holds: STEADY_STATES, searchFrom: 1500 },
-  ws: { label: 'bare `ws`', sends: '20 states/s', holds: STEADY_STATES, searchFrom: 1000 },
-  'ws-changes': { label: 'bare `ws`, `changes`', sends: 'changes', searchFrom: 2000 },
-  colyseus: { label: 'Colyseus', sends: '20 patches/s', holds: STEADY_STATES, searchFrom: 200 },
+  predicted: {
+    label: 'tickd, predicted',
+    sends: 'changes',
+    rate: 2,
+    holds: PREDICTED_HOLDS,
+    searchFrom: 5000,
+    workload: PREDICTED,
+  },
+  tickd: { label: 'tickd, answered', sends: 'changes', rate: 6, holds: HOLDS, searchFrom: 4000 },
+  plain: {
+    label: 'tickd, `plain`',
+    sends: '20 states/s',
+    rate: 19,
+    holds: STEADY_STATES,
+    searchFrom: 2000,
+    workload: { ...WORKLOAD, plain: true },
+  },
+  ws: {
+    label: 'bare `ws`',
+    sends: '20 states/s',
+    rate: 19,
+    holds: STEADY_STATES,
+    searchFrom: 1500,
+  },
+  'ws-changes': { label: 'bare `ws`, `changes`', sends: 'changes', rate: 6, searchFrom: 3000 },
+  colyseus: {
+    label: 'Colyseus',
+    sends: '20 patches/s',
+    rate: 19,
+    holds: STEADY_STATES,
+    searchFrom: 400,
+  },
 };
+const MODES = ['predicted', 'tickd'];
 
 const findings = Object.fromEntries(Object.keys(SERVERS).map((name) => [name, {}]));
 
@@ -28,13 +61,12 @@ function withServer(rig, name, use) {
   return rig.withTickd({ config: endless('bench') + PROBE_CONFIG }, use);
 }
 
-const workload = (name) => ({ ...WORKLOAD, ...(name === 'plain' && { plain: true }) });
+const workload = (name) => SERVERS[name].workload ?? WORKLOAD;
 
 function steady(rig, name, sessions) {
   return rig.once(`${name} ${sessions}`, () =>
     withServer(rig, name, async (server) => {
-      // Four inputs and two spawns a second are the least that a server of changes sends.
-      const min = `state_rate=${SERVERS[name].sends === 'changes' ? 6 : 19}`;
+      const min = `state_rate=${SERVERS[name].rate}`;
       const report = await rig.load(server, { ...workload(name), sessions, min });
       return (findings[name][sessions] = report);
     }),
@@ -50,7 +82,7 @@ function idle(rig, name) {
 
 async function search(rig, name) {
   const { holds, searchFrom } = SERVERS[name];
-  const flags = { ...workload(name), ...holds, search: true, 'up-to': 19000, warmup: 3 };
+  const flags = { ...workload(name), ...holds, search: true, 'up-to': 19800, warmup: 3 };
   Object.assign(flags, rig.options.quick ? { step: 25, duration: 3 } : { step: 10, duration: 6 });
   for (let sessions = searchFrom; sessions >= searchFrom / 4; sessions /= 2) {
     const report = await withServer(rig, name, (server) =>
@@ -77,22 +109,30 @@ async function cheaper(rig, peer, name, sessions, factor) {
   return row;
 }
 
+async function inBothModes(measure) {
+  const rows = [];
+  for (const name of MODES) rows.push(...(await measure(name, SERVERS[name].label)));
+  return rows;
+}
+
 export const comparisons = {
-  cpu: async (rig) => [
-    await cheaper(rig, 'ws', 'tickd', 1500, 2.5),
-    await cheaper(rig, 'ws-changes', 'tickd', 1500, 2),
-  ],
+  cpu: (rig) =>
+    inBothModes(async (name) => [
+      await cheaper(rig, 'ws', name, 1500, 2.5),
+      await cheaper(rig, 'ws-changes', name, 1500, 2),
+    ]),
   plain: async (rig) => [await cheaper(rig, 'ws', 'plain', 1500, 1.5)],
-  async colyseus(rig) {
-    const cpu = await cheaper(rig, 'colyseus', 'tickd', 350, 7);
-    const theirs = (await steady(rig, 'colyseus', 350))?.figures.byte_rate;
-    const ratio = cost(await steady(rig, 'tickd', 350), 'byte_rate') / theirs;
-    return [cpu, atMost('Bytes down, tickd over Colyseus', ratio, 1, '×')];
-  },
+  colyseus: (rig) =>
+    inBothModes(async (name, label) => {
+      const cpu = await cheaper(rig, 'colyseus', name, 350, 7);
+      const theirs = (await steady(rig, 'colyseus', 350))?.figures.byte_rate;
+      const ratio = cost(await steady(rig, name, 350), 'byte_rate') / theirs;
+      return [cpu, atMost(`Bytes down, ${label} over Colyseus`, ratio, 1, '×')];
+    }),
   async idle(rig) {
     for (const name of ['ws', 'ws-changes', 'colyseus']) await idle(rig, name);
-    const own = await idle(rig, 'tickd');
-    const again = await withServer(rig, 'tickd', (daemon) =>
+    const own = await idle(rig, 'predicted');
+    const again = await withServer(rig, 'predicted', (daemon) =>
       daemon.restart().then(() => daemon.readyMs),
     );
     return [
@@ -101,27 +141,33 @@ export const comparisons = {
       atMost('Time to ready, later starts', again, 50, ' ms'),
     ];
   },
-  async memory(rig) {
-    const kib = cost(await steady(rig, 'tickd', 1500), 'server_kib');
-    return [atMost('Memory per session at 1,500', kib, 6, ' KiB')];
-  },
-  async capacity(rig) {
-    const own = await capacity(rig, 'tickd');
-    return [
-      atLeast('Sessions held', own, 6000),
-      atLeast('Sessions held, tickd over bare `ws`', own / (await capacity(rig, 'ws')), 3, '×'),
-      atLeast(
-        'Sessions held, tickd over Colyseus',
-        own / (await capacity(rig, 'colyseus')),
-        15,
-        '×',
-      ),
-    ];
-  },
+  memory: (rig) =>
+    inBothModes(async (name, label) => {
+      const kib = cost(await steady(rig, name, 1500), 'server_kib');
+      return [atMost(`Memory per session at 1,500, ${label}`, kib, 6, ' KiB')];
+    }),
+  capacity: (rig) =>
+    inBothModes(async (name, label) => {
+      const own = await capacity(rig, name);
+      const over = async (peer, factor) =>
+        atLeast(
+          `Sessions held, ${label} over ${SERVERS[peer].label}`,
+          own / (await capacity(rig, peer)),
+          factor,
+          '×',
+        );
+      return [
+        atLeast(`Sessions held, ${label}`, own, 6000),
+        await over('ws', 3),
+        await over('colyseus', 15),
+      ];
+    }),
   async 'capacity-others'(rig) {
-    const ratio = (await capacity(rig, 'tickd')) / (await capacity(rig, 'ws-changes'));
     await capacity(rig, 'plain');
-    return [figure('Sessions held, tickd over bare `ws`, `changes`', ratio, '×')];
+    return inBothModes(async (name, label) => {
+      const ratio = (await capacity(rig, name)) / (await capacity(rig, 'ws-changes'));
+      return [figure(`Sessions held, ${label} over ${SERVERS['ws-changes'].label}`, ratio, '×')];
+    });
   },
 };
 

@@ -159,7 +159,9 @@ export class Rig {
     if (this.options.perf && !server.protocol && !flags.search) await this.#profile(server, tester);
     const report = await tester.report;
     const { server_cpu: cpu, tester_cpu: own } = report.figures;
-    const name = server.protocol ?? `tickd ${flags.challenge}${flags.plain ? ' plain' : ''}`;
+    const name =
+      server.protocol ??
+      `tickd ${flags.challenge}${flags.plain ? ' plain' : flags.predictors ? ' predicted' : ''}`;
     console.error(`  ${name}: ${report.verdict} CPU: server ${cpu}%, tester ${own}%.`);
     for (const [code, { count, first }] of Object.entries(report.errors)) {
       console.error(`    ${count} ${code}: ${first}`);

@@ -31,6 +31,7 @@ export function held(name, report) {
     `CPU ${number(report.figures.server_cpu)}%`,
     input.count && `input p99 ${number(input.p99)} ms`,
     deadline.count && `lateness p99 ${number(deadline.p99)} ms`,
+    report.timings.confirm.count && `${number(report.figures.mispredicted)}% mispredicted`,
     `dropped ${number(dropped.max)} ms`,
     report.figures.errors && `${report.figures.errors} errors`,
     report.figures.busy && `${report.figures.busy} busy`,

@@ -4,7 +4,7 @@ import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { sourceDir, waitFor } from '../e2e/harness.js';
 import { startPostgres } from '../e2e/postgres.js';
-import { HOLDS, PROBE_CONFIG, capacity } from './compare.js';
+import { HOLDS, PREDICTED, PREDICTED_HOLDS, PROBE_CONFIG, capacity } from './compare.js';
 import { WORKLOAD, endless } from './rig.js';
 import { atLeast, atMost, cost, figure, held, number } from './rows.js';
 
@@ -38,7 +38,7 @@ function threadCpuNs(pid) {
 }
 
 async function threeQuarters(rig) {
-  const full = Number(rig.options.capacity) || (await capacity(rig, 'tickd'));
+  const full = Number(rig.options.capacity) || (await capacity(rig, 'predicted'));
   if (!full) throw new Error('No capacity was found; give one with --capacity.');
   return Math.ceil(0.75 * full);
 }
@@ -106,8 +106,8 @@ export const scenarios = {
     const [sessions, seconds] = [await threeQuarters(rig), rig.options.quick ? 7.5 : 75];
     const config = endless('bench', '', 'gems', `${seconds}s`);
     const report = await play(rig, config, {
-      ...WORKLOAD,
-      max: HOLDS.max,
+      ...PREDICTED,
+      max: PREDICTED_HOLDS.max,
       sessions,
       ramp: seconds,
     });
@@ -116,7 +116,13 @@ export const scenarios = {
 
   async wss(rig) {
     const [sessions, { ca, section }] = [await threeQuarters(rig), makeCertificate(rig.dir)];
-    const flags = { ...WORKLOAD, ...HOLDS, sessions, ca, ramp: Math.ceil(sessions / 150) };
+    const flags = {
+      ...PREDICTED,
+      ...PREDICTED_HOLDS,
+      sessions,
+      ca,
+      ramp: Math.ceil(sessions / 150),
+    };
     const report = await play(rig, section + endless('bench'), flags);
     return [held(`\`wss\`, 75% of capacity (${number(sessions)})`, report)];
   },

@@ -38,6 +38,20 @@ describe('tickd-load', { concurrency: 4 }, () => {
     assert.ok(figures.score >= 2 && figures.inputs > 0);
   });
 
+  test('predicts, and counts the predictions that the daemon corrects', async (t) => {
+    const daemon = await startDaemon(t, { config: endless('c') });
+    const flags = { bot: 'zigzag', rate: 20, predictors: 100 };
+    const applied = (count) => (metrics) => metrics.tickd_inputs_predicted_total >= count;
+    const early = await playUntil(daemon, { ...flags, lead: '90ms' }, applied(200));
+    assert.ok(early.figures.mispredicted < 100 && early.timings.confirm.count > 0);
+    assert.equal(early.timings.input.count, 0);
+    const before = await daemon.metrics();
+    assert.ok(before.tickd_inputs_mispredicted_total < before.tickd_inputs_predicted_total);
+    const enough = applied(before.tickd_inputs_predicted_total + 200);
+    const late = await playUntil(daemon, { ...flags, lead: 0 }, enough);
+    assert.ok(late.figures.mispredicted > 0);
+  });
+
   test('wins Memory Match with no move refused, and restarts', async (t) => {
     const { outcomes, figures } = await playRounds(t, 'game = memory\ngame.pairs = 3');
     assert.deepEqual(Object.keys(outcomes), ['won']);

@@ -81,6 +81,28 @@ test('after kill -9 every input is applied once, stored or not', async (t) => {
   assert.ok(session.time.outageSeconds > 0);
 });
 
+test('predicted inputs take effect at the instants that were drawn, unless told otherwise', async (t) => {
+  const daemon = await startDaemon(t, { config });
+  const proxy = await startDelayProxy(t, daemon.port, 150);
+  const session = await play(t, proxy.url, 'gems');
+  session.predict();
+  await waitFor(() => session.roundTripSeconds > 0);
+  let onTime = 0;
+  for (let direction = 1; onTime < 3; direction = -direction) {
+    const seq = session.input({ direction });
+    assert.ok(seq < 40, 'nearly every prediction missed');
+    const [{ at }] = session.pending;
+    let state;
+    do state = await session.next('state');
+    while (state.seq < seq);
+    const missedBy = state.missedBy ?? 0;
+    assert.ok(Math.abs(session.view.basket.at - at - missedBy) < 2e-6, `${at} ${missedBy}`);
+    onTime += missedBy === 0;
+  }
+  const last = session.input({ direction: 0 });
+  await waitFor(() => session.stored === last);
+});
+
 test("on a 150 ms link, the SDK's numbers are within 1 px of the daemon's", async (t) => {
   const daemon = await startDaemon(t, { config });
   const proxy = await startDelayProxy(t, daemon.port, 150);

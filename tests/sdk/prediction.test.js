@@ -7,7 +7,7 @@ import { JOINED, World, assertNear, clockAt } from './virtual.js';
 
 const motion = (at, start, rate) => ({ $track: 'motion', at, start, rate });
 
-/** It is 0.15 s into the round, so an input sent now is read at 0.225 s. */
+/** It is 0.15 s into the round, so an input sent now is read at 0.225 s and placed at 0.245 s. */
 function play(t, objects = {}) {
   const world = new World(t);
   const session = world.join();
@@ -29,10 +29,14 @@ test('the basket moves at once, and does not jump when the daemon agrees', (t) =
   assertNear(drawn().basketX, 450, 0.01);
   prediction.steer(-1);
   world.pass(0.05);
-  tell({ basket: motion(0.225, 400, 500) }, 1);
+  assert.deepEqual(
+    world.socket.all('input').map(({ at }) => at),
+    [0.245, 0.345],
+  );
+  tell({ basket: motion(0.245, 400, 500) }, 1);
   assertNear(drawn().basketX, 425, 0.01);
   world.pass(0.1);
-  tell({ basket: motion(0.325, 450, -500) }, 2);
+  tell({ basket: motion(0.345, 450, -500) }, 2);
   assertNear(drawn().basketX, 375, 0.01);
 });
 
@@ -40,7 +44,7 @@ test('an input that was read late is corrected by a glide', (t) => {
   const { world, prediction, tell, drawn } = play(t);
   prediction.steer(1);
   world.pass(0.2);
-  tell({ basket: motion(0.275, 400, 500) }, 1);
+  tell({ basket: motion(0.295, 400, 500) }, 1);
   assertNear(drawn().basketX, 500, 0.01, 'not at the corrected 475 yet');
   world.pass(0.4);
   assertNear(drawn().basketX, 675, 0.5);

@@ -6,6 +6,10 @@
 #include "proto/memory.h"
 #include "tests/sim/sim.h"
 
+static int64_t sim_now_ns(void) {
+  return sim.contest->clock->monotonic_ns();
+}
+
 static void on_joined(SimPlayer *player, const Message *joined) {
   if (joined->session == player->session)
     CHECK(joined->seq >= player->stored, "seq %ld was stored, but is back at %ld", player->stored,
@@ -75,6 +79,8 @@ static void receive(void *socket, const char *text, size_t length) {
         (int)length, text);
   if (message.type == MESSAGE_JOINED)
     on_joined(player, &message);
+  else if (message.type == MESSAGE_CLOCK)
+    player->zero_ns = sim_now_ns() - message.simulation_ns;
   else if (message.type == MESSAGE_STATE)
     on_state(player, &message);
   else if (message.type == MESSAGE_RESULT && !player->watching)
@@ -150,9 +156,15 @@ static void play(SimPlayer *player) {
   if (draw < 30) {
     int length = snprintf(data, sizeof data, "{\"direction\":%d,\"card\":%d,\"word\":\"a\"}",
                           (int)(draw % 3) - 1, (int)random_below(&sim.random, 6));
-    send_message(player,
-                 (Message){MESSAGE_INPUT, .seq = ++player->seq, .round = player->round + one_in(50),
-                           .data = {.text = data, (size_t)length}});
+    // About as often too late or too early as in time.
+    int64_t predicted_ns = one_in(2)
+                               ? 0
+                               : sim_now_ns() - player->zero_ns +
+                                     (int64_t)random_below(&sim.random, 200) * MILLISECOND_NS -
+                                     50 * MILLISECOND_NS;
+    send_message(player, (Message){MESSAGE_INPUT, .predicted_ns = predicted_ns,
+                                   .seq = ++player->seq, .round = player->round + one_in(50),
+                                   .data = {.text = data, (size_t)length}});
   } else if (draw < 35) {
     const MessageType types[] = {MESSAGE_PAUSE, MESSAGE_RESUME, MESSAGE_RESUME, MESSAGE_SCALE,
                                  MESSAGE_PING};

@@ -26,6 +26,7 @@ typedef struct {
   Id session, heat;
   Witness *witness;
   int64_t round, seq, stored;
+  int64_t zero_ns; // when its simulation clock would have read 0, at normal speed
   cJSON *view;
 } SimPlayer;
 

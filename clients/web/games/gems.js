@@ -1,4 +1,4 @@
-// Gem Collector. The world is drawn at the instant when an input sent now would be read, so the
+// Gem Collector. The world is drawn at the instant when an input sent now takes effect, so the
 // basket answers at once and what looks like a catch is one.
 import { el, stat } from '../lib/dom.js';
 import { Painter } from './gems/painter.js';

@@ -6,10 +6,11 @@
  * @typedef {object} Scene
  * @property {any} view immutable; members that did not change keep their identity
  * @property {Time} time
- * @property {Clocks} ahead the clocks at which the daemon would read an input sent now
+ * @property {Clocks} ahead the clocks at which an input sent now would take effect
  * @property {(track: Track | number, clocks?: Clocks) => number} value at `time` by default
  * @property {(data: unknown) => void} input
  * @property {Input[]} pending inputs that the view does not reflect yet
+ * @property {() => void} predict promises to draw `pending`, so that inputs need no answer
  * @property {boolean} readOnly when watching or replaying
  * @property {boolean} canPlay
  * @property {number} seat

@@ -161,6 +161,7 @@ function makeScene(source, names, signal) {
     },
     value: (track, clocks = source.time) => trackValue(track, clocks),
     input: (data) => void source.input?.(data),
+    predict: () => source.predict?.(),
     readOnly: !source.joined,
     seat: source.joined?.seat ?? 0,
     names,

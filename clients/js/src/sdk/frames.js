@@ -7,6 +7,8 @@ const FIXED_DT = 1 / 60;
 const GAP_CAP_SECONDS = 0.05;
 
 export class Frames {
+  /** How far `ahead` lies beyond the daemon's reading of an input. */
+  leadSeconds = 0;
   #clock;
   #time = /** @type {Time} */ ({ dt: 0, unscaledDt: 0, fixedDt: FIXED_DT, frame: 0 });
   #ahead = /** @type {Readings} */ ({});
@@ -64,7 +66,7 @@ export class Frames {
   #read(local) {
     const time = this.#time;
     this.#clock.read(local, time);
-    this.#clock.read(local + this.#clock.roundTripSeconds / 2, this.#ahead);
+    this.#clock.read(local + this.#clock.roundTripSeconds / 2 + this.leadSeconds, this.#ahead);
     time.effectiveScale = time.paused ? 0 : time.scale;
     time.now = time.simulationSeconds;
     time.unscaledNow = time.unscaledSeconds;

@@ -11,6 +11,8 @@ import { trackValue } from './tracks.js';
 
 // A new connection or round measures this many round trips in a row.
 const FIRST_PINGS = 5;
+// A predicted input may be this much slower than the quickest, and still be in time.
+const LEAD_SECONDS = 0.02;
 const WORTH_RETRYING = ['busy', 'storage_failed'];
 const REPLACED = { code: 'replaced', message: 'This attempt goes on in another tab or device.' };
 
@@ -83,7 +85,7 @@ export class Session extends Emitter {
     return this.#frames.time;
   }
 
-  /** The clocks at the instant when the daemon would read an input sent now. */
+  /** The clocks at the instant when an input sent now would take effect. */
   get ahead() {
     return this.#frames.ahead;
   }
@@ -158,11 +160,19 @@ export class Session extends Emitter {
    */
   input(data) {
     if (!this.joined || this.connection === 'closed') return 0;
-    const at = this.ahead.simulationSeconds;
+    const at = Math.round(this.ahead.simulationSeconds * 1e6) / 1e6;
     // A copy, because the caller may change `data` before it is sent again.
     const seq = this.#inputs.add({ round: this.joined.round, data: structuredClone(data), at });
     this.#sendInputs();
     return seq;
+  }
+
+  /**
+   * Promises that the caller draws `pending` on top of the view. From now on each input takes
+   * effect exactly at its `at`, and the view shows it only with its next change.
+   */
+  predict() {
+    this.#frames.leadSeconds = LEAD_SECONDS;
   }
 
   pause() {
@@ -326,8 +336,9 @@ export class Session extends Emitter {
 
   #sendInputs() {
     if (!this.#admitted || this.connection !== 'online') return;
-    for (const { seq, round, data } of this.#inputs.takeUnsent()) {
-      this.#link.send({ type: 'input', seq, round, data });
+    const predicts = this.#frames.leadSeconds > 0;
+    for (const { seq, round, data, at } of this.#inputs.takeUnsent()) {
+      this.#link.send({ type: 'input', seq, round, data, at: predicts ? at : undefined });
     }
   }
 

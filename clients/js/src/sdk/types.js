@@ -38,14 +38,14 @@
  * @property {number} seq
  * @property {number} round
  * @property {any} data
- * @property {number} at the simulation time at which the daemon should read it
+ * @property {number} at the simulation time at which it should take effect
  */
 
 /**
  * @typedef {{session: string, token: string, round: number, seq: number, attempt: string,
  *   challenge: string, game: string, name: string, ranked: boolean, seedHash: string,
  *   seat: number, seats: number, names?: string[], heat?: string, startsIn?: number}} Joined
- * @typedef {{view: any, full?: boolean, seq: number, stored: number}} State
+ * @typedef {{view: any, full?: boolean, seq: number, stored: number, missedBy?: number}} State
  * @typedef {Clocks & {attempt: string, round: number, seat: number,
  *   outcome: 'won' | 'lost' | 'timeout' | 'abandoned' | 'void', score: number,
  *   droppedSeconds: number, outageSeconds: number, deadline: ClockName, deadlineRemaining: number,

@@ -42,6 +42,7 @@ export class Prediction {
   constructor(scene) {
     this.#scene = scene;
     this.#basket = scene.view.basket;
+    if (!scene.readOnly) scene.predict();
   }
 
   /** @param {number} direction is sent unless the basket has it once the pending inputs are read */
