@@ -1,5 +1,6 @@
 // Times the store alone, as a board grows and under the journals of many sessions.
-// usage: store-bench NEW_STATE_DIR [ATTEMPTS [postgresql://...]]
+// A run that is broken off while it fills the board goes on from there with the same folder.
+// usage: store-bench STATE_DIR [ATTEMPTS [postgresql://...]]
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -10,7 +11,7 @@
 #include "store/journals.h"
 #include "store/rounds.h"
 
-enum { GROUP = 250, READS = 200, SESSIONS = 6000, BATCH_MS = 50, JOURNAL_SECONDS = 22 };
+enum { GROUP = 250, SAMPLE = 10000, READS = 2000, SESSIONS = 6000, BATCH_MS = 50, JOURNAL_SECONDS = 22 };
 
 static Store *store;
 static RoundRow rounds[SESSIONS];
@@ -71,6 +72,18 @@ static bool finish_group(StoreJob *job, Sql *sql) {
   return done;
 }
 
+static bool play_group(StoreJob *job, Sql *sql) {
+  return start_group(job, sql) && finish_group(job, sql);
+}
+
+static bool count_board(StoreJob *job, Sql *sql) {
+  (void)job;
+  BoardPage page = {0};
+  bool done = boards_read(sql, &(BoardQuery){"c", "", BOARD_PUBLIC}, &page);
+  attempt_count = page.total;
+  return done;
+}
+
 static bool read_board(StoreJob *job, Sql *sql) {
   (void)job;
   BoardPage page = {0};
@@ -89,10 +102,13 @@ static void print_spread(const char *what, double *ms, size_t count) {
          ms[count * 99 / 100], ms[count - 1]);
 }
 
+// Times the last attempts before the board has `size`, and then reads it.
 static void grow_board(int64_t size) {
+  while (attempt_count < size - SAMPLE)
+    timed(STORE_RESULT, play_group);
   double start_ms = 0, finish_ms = 0, finish_cpu_ms = 0, start_cpu_ms = 0;
-  double added = (double)(size - attempt_count);
-  while (attempt_count < size) {
+  double added = SAMPLE;
+  for (int group = 0; group < SAMPLE / GROUP; group++) {
     double cpu_ms = read_ms(CLOCK_PROCESS_CPUTIME_ID);
     start_ms += timed(STORE_WRITE, start_group);
     double between_ms = read_ms(CLOCK_PROCESS_CPUTIME_ID);
@@ -100,9 +116,9 @@ static void grow_board(int64_t size) {
     start_cpu_ms += between_ms - cpu_ms;
     finish_cpu_ms += read_ms(CLOCK_PROCESS_CPUTIME_ID) - between_ms;
   }
-  printf("up to %ld attempts\n  start: %.0f a second, %.0f us of CPU\n"
+  printf("at %ld attempts\n  start: %.0f a second, %.0f us of CPU\n"
          "  finish: %.0f a second, %.0f us of CPU\n",
-         (long)size, added / start_ms * 1e3, start_cpu_ms / added * 1e3, added / finish_ms * 1e3,
+         (long)attempt_count, added / start_ms * 1e3, start_cpu_ms / added * 1e3, added / finish_ms * 1e3,
          finish_cpu_ms / added * 1e3);
   double pages[READS], ranks[READS];
   for (int i = 0; i < READS; i++) {
@@ -158,7 +174,7 @@ static void write_journals(void) {
 }
 
 int main(int argc, char **argv) {
-  Failure failure = {.message = "usage: store-bench NEW_STATE_DIR [ATTEMPTS [postgresql://...]]"};
+  Failure failure = {.message = "usage: store-bench STATE_DIR [ATTEMPTS [postgresql://...]]"};
   if (argc < 2 || !(store = store_open(&(StoreOptions){argv[1], argc > 3 ? argv[3] : NULL,
                                                        &real_clock, .daemon = true},
                                        &failure))) {
@@ -166,8 +182,11 @@ int main(int argc, char **argv) {
     return EXIT_FAILURE;
   }
   int64_t most = argc > 2 ? strtoll(argv[2], NULL, 10) : 1000000;
-  for (int64_t size = 10000; size <= most; size *= 10)
-    grow_board(size);
+  timed(STORE_READ, count_board);
+  for (int64_t size = SAMPLE; size <= most; size *= 10) {
+    if (attempt_count < 2 * size)
+      grow_board(size);
+  }
   write_journals();
   store_close(store);
   buffer_free(&batch);
