@@ -6,6 +6,9 @@
 #include "contest/reports.h"
 #include "core/replay.h"
 
+// Far more than a receipt has. Naming what was changed looks each member up among the others.
+enum { MOST_NAMED_MEMBERS = 100 };
+
 static const cJSON *member(const cJSON *object, const char *key) {
   return cJSON_GetObjectItemCaseSensitive(object, key);
 }
@@ -49,6 +52,8 @@ static void describe(const cJSON *receipt, Buffer *facts) {
 
 static void name_changed_members(const cJSON *receipt, Buffer *differences) {
   const cJSON *checksums = member(receipt, "checksums"), *item;
+  if (cJSON_GetArraySize(receipt) > MOST_NAMED_MEMBERS)
+    return;
   cJSON_ArrayForEach(item, receipt) {
     const char *expected = json_get_text(checksums, item->string);
     if (item != checksums && (!expected || strcmp(expected, receipt_checksum(item).text) != 0))
