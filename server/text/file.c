@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-enum { CHUNK_BYTES = 64 * 1024 };
+enum { CHUNK_BYTES = 64 * 1024, MIB_BYTES = 1024 * 1024 };
 
 bool file_read(const char *path, size_t limit_bytes, Buffer *out, Failure *failure) {
   FILE *file = fopen(path, "rbe");
@@ -19,10 +19,10 @@ bool file_read(const char *path, size_t limit_bytes, Buffer *out, Failure *failu
   fclose(file);
   if (error)
     return FAIL(failure, ERROR_SYSTEM, "%s: %s", path, strerror(error));
-  if (total > limit_bytes)
-    return FAIL(failure, ERROR_TOO_LARGE, "%s: the file is over the limit of %zu KiB", path,
-                limit_bytes / 1024);
-  return true;
+  bool in_mebibytes = limit_bytes % MIB_BYTES == 0;
+  return total <= limit_bytes ||
+         FAIL(failure, ERROR_TOO_LARGE, "%s: the file is over the limit of %zu %s", path,
+              limit_bytes / (in_mebibytes ? MIB_BYTES : 1024), in_mebibytes ? "MiB" : "KiB");
 }
 
 const char *path_base(const char *path) {

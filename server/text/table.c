@@ -305,8 +305,9 @@ static bool check_shape(Table *table, Wanted wanted, Failure *failure) {
   for (size_t i = 0; i < wanted.count; i++) {
     const char *name = wanted.columns[i].headings;
     if (wanted.columns[i].required && headings.places[i] < 0)
-      return FAIL(failure, ERROR_BAD_CONFIG, "%s: no column has the heading \"%.*s\"", table->name,
-                  (int)strcspn(name, "|"), name);
+      return FAIL(failure, ERROR_BAD_CONFIG,
+                  "%s: no column has the heading \"%.*s\" in the first %d rows", table->name,
+                  (int)strcspn(name, "|"), name, HEADING_SEARCH_ROWS);
   }
   if (headings.twin) {
     failure_set(failure, ERROR_BAD_CONFIG, "means the same as column %s; rename or remove one",
