@@ -8,7 +8,7 @@
 #include "tests/support/expect_text.h"
 #include "tests/support/remove_tree.h"
 
-enum { MOST_VISITS = 16 };
+enum { MOST_VISITS = 512 };
 
 static struct {
   char folder[32];
@@ -46,7 +46,7 @@ Contest *virtual_open(const char *config_text, int64_t calendar_ms) {
 void virtual_close(void) {
   hall_stop(world.contest->halls[0]);
   for (int i = 0; i < world.visit_count; i++) {
-    client_closed(world.visits[i].client);
+    visit_leave(&world.visits[i]);
     buffer_free(&world.visits[i].heard);
   }
   while (!contest_idle(world.contest))
@@ -84,7 +84,8 @@ static void on_ping(void *socket, uint64_t nonce) {
 }
 
 static void on_close(void *socket, int code, const char *reason) {
-  (void)socket, (void)code, (void)reason;
+  (void)reason;
+  ((Visit *)socket)->close_code = code;
 }
 
 Visit *visit_open(void) {
@@ -104,4 +105,10 @@ void visit_say(Visit *visit, const char *format, ...) {
   assert_true(length >= 0);
   client_receive(visit->client, text, (size_t)length);
   free(text);
+}
+
+void visit_leave(Visit *visit) {
+  if (visit->client)
+    client_closed(visit->client);
+  visit->client = NULL;
 }

@@ -6,8 +6,9 @@
 #include "proto/buffer.h"
 
 typedef struct {
-  Client *client;
-  Buffer heard; // its messages, one a line
+  Client *client; // NULL once it has left
+  Buffer heard;   // its messages, one a line
+  int close_code; // 0 unless the daemon has closed it
 } Visit;
 
 Contest *virtual_open(const char *config_text, int64_t calendar_ms);
@@ -18,3 +19,4 @@ void virtual_pass(int64_t duration_ms, int64_t turn_ms);
 
 Visit *visit_open(void);
 __attribute__((format(printf, 2, 3))) void visit_say(Visit *visit, const char *format, ...);
+void visit_leave(Visit *visit);
