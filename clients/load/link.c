@@ -10,6 +10,10 @@
 
 enum { READ_BYTES = 64 * 1024, MOST_MESSAGE_BYTES = 16 * 1024 * 1024, FINAL = 0x80, MASKED = 0x80 };
 
+#ifndef IP_LOCAL_PORT_RANGE
+#define IP_LOCAL_PORT_RANGE 51 // since Linux 6.3
+#endif
+
 static void on_poll(uv_poll_t *poll, int status, int events);
 
 static void watch(Link *link) {
@@ -260,6 +264,10 @@ bool link_connect(Link *link, uv_loop_t *loop, int receive_buffer_bytes) {
   int fd = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
   if (fd >= 0 && receive_buffer_bytes)
     setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &receive_buffer_bytes, sizeof(int));
+  // Without a range of its own, Linux tries odd ports only after every even one, at each connect.
+  if (fd >= 0)
+    setsockopt(fd, IPPROTO_IP, IP_LOCAL_PORT_RANGE, &(uint32_t){UINT32_C(0xffff) << 16},
+               sizeof(uint32_t));
   if (fd < 0 || (connect(fd, address->ai_addr, address->ai_addrlen) && errno != EINPROGRESS)) {
     int error = errno;
     if (fd >= 0)

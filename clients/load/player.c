@@ -7,6 +7,7 @@
 
 #define SETTLE_SPREAD_NS (250 * MILLISECOND_NS)
 #define FIRST_RETRY_NS (100 * MILLISECOND_NS)
+#define SHORT_WAIT_NS (5 * SECOND_NS)
 #define BETWEEN_HABITS_NS (2 * SECOND_NS)
 #define DEAF_NS (5 * SECOND_NS)
 enum { SLOW_READER_BUFFER_BYTES = 2048, TRIES_A_CONNECTION = 4 };
@@ -48,7 +49,8 @@ void player_retry(Player *player, int64_t delay_ns) {
   int64_t back_off_ns = FIRST_RETRY_NS << min_i64(player->failures++, 3);
   int64_t due_ns = monotonic_ns() + delay_ns + mind_random(&player->mind, back_off_ns);
   // The daemon closes a connection that takes too long to join, so it serves for a few tries only.
-  player->asking_again = delay_ns && player->wanted_ns && player->failures % TRIES_A_CONNECTION;
+  player->asking_again = delay_ns && delay_ns <= SHORT_WAIT_NS && player->wanted_ns &&
+                         player->failures % TRIES_A_CONNECTION;
   if (player->stay.restarting || player->asking_again) {
     set(player, &player->call, due_ns);
     return;

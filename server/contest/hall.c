@@ -14,19 +14,13 @@
 // Sockets are polled again after this much work on tasks, and as much on alarms.
 #define TICK_BUDGET_NS (3 * MILLISECOND_NS)
 
-// A worker this busy, for longer than a burst of joins takes, would soon keep inputs waiting. With
-// few rounds the load comes from elsewhere, and turning players away would not help.
-#define OVERLOAD 0.88
-#define LOAD_MEMORY_NS (500 * MILLISECOND_NS)
-enum { OVERLOAD_MIN_ROUNDS = 500 };
-
 Hall *hall_new(Contest *contest, int index) {
   Hall *hall = memory_zeroed(sizeof *hall);
   hall->contest = contest;
   hall->index = index;
   hall->mailbox = mailbox_new();
   hall->journal_writer = journal_writer_new(hall);
-  hall->figures.ticked_ns = hall->idle_noted_ns = hall->now_ns = hall->turn_ns =
+  hall->figures.ticked_ns = hall->door.noted_ns = hall->now_ns = hall->turn_ns =
       contest->clock->monotonic_ns();
   return hall;
 }
@@ -77,13 +71,7 @@ const Buffer *hall_encode(Hall *hall, const Message *message) {
 }
 
 void hall_note_idle(Hall *hall, int64_t total_idle_ns) {
-  int64_t elapsed_ns = hall->now_ns - hall->idle_noted_ns;
-  if (elapsed_ns < GAP_CAP_NS)
-    return;
-  double busy = 1 - (double)(total_idle_ns - hall->idle_ns) / (double)elapsed_ns;
-  hall->load += (busy - hall->load) * (double)elapsed_ns / (double)(elapsed_ns + LOAD_MEMORY_NS);
-  hall->idle_ns = total_idle_ns;
-  hall->idle_noted_ns = hall->now_ns;
+  door_note_idle(&hall->door, hall->now_ns, total_idle_ns, hall->figures.running_rounds);
 }
 
 bool hall_has_room(Hall *hall, const Config *config, Failure *failure) {
@@ -91,13 +79,15 @@ bool hall_has_room(Hall *hall, const Config *config, Failure *failure) {
     explain_storage(failure, failure);
     return false;
   }
+  int64_t rounds = hall->figures.running_rounds;
   if (hall->contest->state->sessions >= config->server.max_sessions)
     failure_set(failure, ERROR_BUSY, "The server is full. Try again in a moment.");
-  else if (hall->figures.running_rounds >= OVERLOAD_MIN_ROUNDS && hall->load > OVERLOAD)
+  else if (!door_admits(&hall->door, hall->now_ns, rounds))
     failure_set(failure, ERROR_BUSY, "The server is busy. Try again in a moment.");
   else
     return true;
-  failure->retry_after_seconds = 1 + randombytes_uniform(2000) / 1000.0;
+  int64_t spread_ms = door_refuse(&hall->door, hall->now_ns, rounds) / MILLISECOND_NS;
+  failure->retry_after_seconds = 1 + randombytes_uniform((uint32_t)spread_ms) / 1000.0;
   figure_add(&hall->figures.busy_total, 1);
   return false;
 }

@@ -23,9 +23,9 @@ Mailbox *hall_mailbox(Hall *hall);
 // From any thread.
 const Figures *hall_figures(const Hall *hall);
 
-// Call once in every turn of the loop, before it polls. Drains the mailbox and does what is due,
-// for a few milliseconds at most. Returns the monotonic instant by which to call it again, which is
-// in the past if work remains.
+// Call in every turn of the loop, before it polls, and in the middle of a long poll. Drains the
+// mailbox and does what is due, for a few milliseconds at most. Returns the monotonic instant by
+// which to call it again, which is not in the future if work remains.
 int64_t hall_tick(Hall *hall);
 // Once in every turn: how long the worker has had nothing to do, in all. With too little of that to
 // spare, the hall turns new players away.

@@ -9,6 +9,7 @@
 #include "base/id_map.h"
 #include "contest/alarms.h"
 #include "contest/client.h"
+#include "contest/door.h"
 #include "core/view.h"
 #include "proto/messages.h"
 
@@ -32,8 +33,7 @@ struct Hall {
   int64_t now_ns;  // of whatever is being handled: see hall_look_at_clock
   int64_t turn_ns; // when this turn of the loop began
   int64_t woke_ns; // when the first thing since that tick was handled
-  double load;     // a running mean of the share of time that the worker is busy
-  int64_t idle_ns, idle_noted_ns;
+  Door door;
   int64_t restored_ns; // when the last round that was loaded is to be replayed
   IdMap sessions, revivals, heats, lobbies, lobby_players;
   struct JournalWriter *journal_writer;

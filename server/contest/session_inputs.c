@@ -7,8 +7,9 @@
 // come in a stream, it waits just long enough for the answer to the next of four a second.
 #define NOTICE_AFTER_NS (200 * MILLISECOND_NS)
 #define NOTICE_IN_STREAM_NS (275 * MILLISECOND_NS)
-// A player who predicted rightly has the outcome on screen already, and waits for nothing.
-#define NOTICE_IF_PREDICTED_NS SECOND_NS
+// A player who predicted rightly has the outcome on screen already, and waits for nothing. An
+// overloaded worker reads the next input late, and notices sent meanwhile would keep it so.
+#define NOTICE_AT_LEISURE_NS SECOND_NS
 // The wire has microseconds.
 #define SAME_INSTANT_NS 1000
 
@@ -63,10 +64,11 @@ static void apply_input(Session *session, const Input *input, int64_t at_ns) {
   Event event = {EVENT_INPUT, .seat = input->seat, .value = input->seq,
                  .data = taken ? input->data : NULL};
   taken &= session_apply_alone(session, event, at_ns, taken ? &refusal : &(Failure){0});
-  int64_t notice_ns =
-      hall->now_ns - seat->input_ns < NOTICE_IN_STREAM_NS ? NOTICE_IN_STREAM_NS : NOTICE_AFTER_NS;
+  int64_t notice_ns = door_is_overloaded(&hall->door)                       ? NOTICE_AT_LEISURE_NS
+                      : hall->now_ns - seat->input_ns < NOTICE_IN_STREAM_NS ? NOTICE_IN_STREAM_NS
+                                                                            : NOTICE_AFTER_NS;
   if (taken && may_predict(session, input) && judge_prediction(session, input)) {
-    notice_ns = NOTICE_IF_PREDICTED_NS;
+    notice_ns = NOTICE_AT_LEISURE_NS;
     seat->notice_ns = min_i64(seat->notice_ns, hall->now_ns + notice_ns);
     seat->ahead_of_view = true;
   } else {

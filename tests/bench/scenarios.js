@@ -68,10 +68,11 @@ export const scenarios = {
     }),
 
   async overload(rig) {
-    const flags = { ...WORKLOAD, sessions: 15000, ramp: 20, timeout: 5 };
+    const flags = { ...WORKLOAD, sessions: 19000, ramp: 20, timeout: 5 };
     const { figures, timings } = await play(rig, endless('bench'), flags);
     return [
-      figure('With 15,000 sessions offered: joins turned away as `busy`', figures.busy),
+      figure('With 19,000 answered sessions offered: those who got in', figures.seated),
+      figure('Joins turned away as `busy`', figures.busy),
       figure('The p99 input-to-state of those who got in', timings.input.p99, ' ms'),
       atMost('The most simulation time that one of them lost', timings.dropped.max, 0, ' ms'),
     ];
