@@ -1,11 +1,11 @@
 #include "cli/config_values.h"
 
-#include <arpa/inet.h>
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "net/address.h"
 #include "proto/memory.h"
 #include "text/calendar.h"
 #include "text/file.h"
@@ -169,13 +169,9 @@ static void write_date(const Field *field, Buffer *out) {
     buffer_add_text(out, date_format(zone_local_ms(field->schedule->timezone, instant_ms)).text);
 }
 
-static bool is_number_up_to(const char *text, long max) {
-  return *text && !text[strspn(text, "0123456789")] && strtol(text, NULL, 10) <= max;
-}
-
 static bool read_address(const Field *field, const char *text, Failure *failure) {
-  const char *colon = strrchr(text, ':');
-  if (!colon || colon == text || strpbrk(text, " /") || !is_number_up_to(colon + 1, UINT16_MAX))
+  const char *port = address_port(text);
+  if (!port || port == text + 1 || strpbrk(text, " /"))
     return REFUSE("\"%.60s\" is not HOST:PORT, like 127.0.0.1:7400 or [::]:7400", text);
   return read_text(field, text, failure);
 }
@@ -259,13 +255,8 @@ static bool tidy_origin(char *origin, Failure *failure) {
 }
 
 static bool tidy_proxy(char *proxy, Failure *failure) {
-  struct in6_addr parsed;
-  bool is_ipv6 = strchr(proxy, ':');
-  char *address = memory_copy(proxy, strcspn(proxy, "/")), *bits = strchr(proxy, '/');
-  bool valid = inet_pton(is_ipv6 ? AF_INET6 : AF_INET, address, &parsed) == 1 &&
-               (!bits || is_number_up_to(bits + 1, is_ipv6 ? 128 : 32));
-  free(address);
-  return valid || REFUSE("\"%.60s\" is not an address like 10.0.0.1 or 10.0.0.0/8", proxy);
+  return address_is_range(proxy) ||
+         REFUSE("\"%.60s\" is not an address like 10.0.0.1 or 10.0.0.0/8", proxy);
 }
 
 static bool read_origins(const Field *field, const char *text, Failure *failure) {

@@ -1,6 +1,7 @@
 #include "net/address.h"
 
 #include <arpa/inet.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,22 +47,37 @@ bool address_is_any(Address address) {
   return address_in_range(address, "0.0.0.0") || address_in_range(address, "::");
 }
 
-bool address_in_range(Address address, const char *range) {
+static bool is_number_up_to(const char *text, long max) {
+  return *text && !text[strspn(text, "0123456789")] && strtol(text, NULL, 10) <= max;
+}
+
+const char *address_port(const char *host_and_port) {
+  const char *colon = strrchr(host_and_port, ':');
+  return colon && is_number_up_to(colon + 1, UINT16_MAX) ? colon + 1 : NULL;
+}
+
+// Returns how many leading bits its addresses share with `base`, or -1.
+static int parse_range(const char *range, Address *base) {
   AddressText first;
-  int length = (int)strcspn(range, "/");
-  snprintf(first.text, sizeof first.text, "%.*s", length, range);
+  size_t length = strcspn(range, "/");
+  snprintf(first.text, sizeof first.text, "%.*s", (int)length, range);
+  if (length >= sizeof first.text || !address_parse(first.text, base))
+    return -1;
+  if (!range[length])
+    return ADDRESS_BITS;
+  const char *bits = range + length + 1;
+  int implied = strchr(first.text, ':') ? 0 : IPV4_OFFSET * 8;
+  return is_number_up_to(bits, ADDRESS_BITS - implied) ? implied + (int)strtol(bits, NULL, 10) : -1;
+}
+
+bool address_is_range(const char *text) {
+  return parse_range(text, &(Address){0}) >= 0;
+}
+
+bool address_in_range(Address address, const char *range) {
   Address base;
-  if (!address_parse(first.text, &base))
-    return false;
-  unsigned long bits = ADDRESS_BITS;
-  if (range[length]) {
-    char *end;
-    bits = strtoul(range + length + 1, &end, 10);
-    if (*end || end == range + length + 1 || bits > ADDRESS_BITS)
-      return false;
-    bits += strchr(first.text, ':') ? 0 : IPV4_OFFSET * 8;
-  }
-  if (bits > ADDRESS_BITS || memcmp(&address, &base, bits / 8) != 0)
+  int bits = parse_range(range, &base);
+  if (bits < 0 || memcmp(&address, &base, (size_t)bits / 8) != 0)
     return false;
   return bits % 8 == 0 ||
          (address.s6_addr[bits / 8] ^ base.s6_addr[bits / 8]) >> (8 - bits % 8) == 0;

@@ -15,5 +15,8 @@ Address address_of_socket(const struct sockaddr_storage *socket_address);
 AddressText address_format(Address address);
 bool address_is_loopback(Address address);
 bool address_is_any(Address address);
-// `range` is an address, with or without "/BITS". One that cannot be read holds nothing.
+// The PORT of "HOST:PORT", or NULL if it has none that can be.
+const char *address_port(const char *host_and_port);
+// A range is an address, with or without "/BITS". One that cannot be read holds nothing.
+bool address_is_range(const char *text);
 bool address_in_range(Address address, const char *range);

@@ -32,15 +32,14 @@ struct Listener {
 };
 
 static struct addrinfo *resolve(const char *host_and_port, Failure *failure) {
-  const char *colon = strrchr(host_and_port, ':');
-  const char *port = colon ? colon + 1 : "";
-  if (!*port || port[strspn(port, "0123456789")] || strtol(port, NULL, 10) > UINT16_MAX) {
+  const char *port = address_port(host_and_port);
+  if (!port) {
     failure_set(failure, ERROR_BAD_FIELD,
                 "cannot listen on \"%s\": write HOST:PORT, such as 127.0.0.1:7400", host_and_port);
     return NULL;
   }
-  size_t length = (size_t)(colon - host_and_port);
-  bool bracketed = length >= 2 && host_and_port[0] == '[' && colon[-1] == ']';
+  size_t length = (size_t)(port - 1 - host_and_port);
+  bool bracketed = length >= 2 && host_and_port[0] == '[' && host_and_port[length - 1] == ']';
   char *host = memory_copy(host_and_port + bracketed, length - 2 * bracketed);
   struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV}, *found = NULL;
   int error = getaddrinfo(*host ? host : "127.0.0.1", port, &hints, &found);
