@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "proto/memory.h"
+#include "text/file.h"
 #include "text/unicode.h"
 
 enum { LINE_BYTES = 8000 };
@@ -14,7 +15,8 @@ enum { LINE_BYTES = 8000 };
 typedef struct {
   Lines *lines;
   size_t capacity;
-  const char *rest, *end;
+  const char *rest;
+  size_t rest_length;
   int number;
   bool failed;
   Failure *failure;
@@ -85,15 +87,10 @@ static bool take_heading(Reader *reader, const char *text) {
 // last, cut a long heading short and overlook an empty section.
 static char *next_line(char *out, int capacity, void *context) {
   Reader *reader = context;
-  if (reader->rest == reader->end || reader->failed)
+  if (!reader->rest_length || reader->failed)
     return NULL;
-  const char *text = reader->rest, *end = text;
-  while (end < reader->end && *end != '\r' && *end != '\n')
-    end++;
-  size_t length = (size_t)(end - text);
-  end += end < reader->end && *end == '\r';
-  end += end < reader->end && *end == '\n';
-  reader->rest = end;
+  const char *text = reader->rest;
+  size_t length = file_take_line(&reader->rest, &reader->rest_length);
   reader->number++;
   unicode_trim(&text, &length);
   if (length && (*text == ';' || *text == '#'))
@@ -122,7 +119,7 @@ bool lines_parse(Lines *lines, const char *bytes, size_t length, Failure *failur
   pthread_once(&once, set_up_inih);
   if (!unicode_check_file(file_name(lines), &bytes, &length, failure))
     return false;
-  Reader reader = {.lines = lines, .rest = bytes, .end = bytes + length, .failure = failure};
+  Reader reader = {.lines = lines, .rest = bytes, .rest_length = length, .failure = failure};
   int bad_line = ini_parse_stream(next_line, &reader, on_pair, &reader);
   if (bad_line)
     return FAIL_AT(lines, bad_line, failure,

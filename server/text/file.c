@@ -25,6 +25,19 @@ bool file_read(const char *path, size_t limit_bytes, Buffer *out, Failure *failu
               limit_bytes / (in_mebibytes ? MIB_BYTES : 1024), in_mebibytes ? "MiB" : "KiB");
 }
 
+size_t file_take_line(const char **bytes, size_t *length) {
+  const char *text = *bytes;
+  size_t line_length = 0;
+  while (line_length < *length && text[line_length] != '\r' && text[line_length] != '\n')
+    line_length++;
+  size_t taken = line_length;
+  taken += taken < *length && text[taken] == '\r';
+  taken += taken < *length && text[taken] == '\n';
+  *bytes += taken;
+  *length -= taken;
+  return line_length;
+}
+
 const char *path_base(const char *path) {
   const char *slash = strrchr(path, '/');
   return slash ? slash + 1 : path;

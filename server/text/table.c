@@ -2,15 +2,16 @@
 
 #include <assert.h>
 #include <csv.h>
-#include <ctype.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdlib.h>
 
 #include "proto/memory.h"
+#include "text/file.h"
+#include "text/headings.h"
 #include "text/unicode.h"
 
-enum { SAMPLE_BYTES = 64 * 1024, HEADING_SEARCH_ROWS = 50, HEADING_BYTES = 100 };
+enum { SAMPLE_BYTES = 64 * 1024, HEADING_SEARCH_ROWS = 50 };
 
 typedef struct {
   uint32_t number, first_cell, width;
@@ -100,92 +101,17 @@ static Table *split(const char *bytes, size_t length, char separator) {
   return table;
 }
 
-static const char *skip_punctuation(const char *text) {
-  while (*text && *text != '|' && (uint8_t)*text < 0x80 && !isalnum((uint8_t)*text))
-    text++;
-  return text;
-}
-
-static bool is_heading(const char *folded, const char *headings) {
-  for (; headings; headings = strchr(headings, '|')) {
-    const char *a = skip_punctuation(folded), *b = skip_punctuation(headings += *headings == '|');
-    while (*a && *a != '|' && *a == *b) {
-      a = skip_punctuation(a + 1);
-      b = skip_punctuation(b + 1);
-    }
-    if (!*a && (!*b || *b == '|'))
-      return true;
-  }
-  return false;
-}
-
-typedef struct {
-  const TableColumn *columns;
-  size_t count;
-} Wanted;
-
-// One row, taken as the headings.
-typedef struct {
-  int places[TABLE_MAX_COLUMNS];
-  uint64_t remarked; // a bit for each column whose heading has a remark
-  int score;
-  int twin, twin_of; // two places that mean one column, if `twin` is not 0
-} Headings;
-
-// Folded, and without its remark if asked. "Student #" is not "Student".
-static char *fold_heading(const char *cell, bool cut_remark) {
-  char *folded = unicode_fold(cell), *dash = strstr(folded, " - ");
-  if (cut_remark) {
-    folded[dash ? (size_t)(dash - folded) : strlen(folded)] = '\0';
-    folded[strcspn(folded, "([")] = '\0';
-  }
-  Buffer heading = {0};
-  buffer_printf(&heading, "%s%s", folded,
-                *folded && folded[strlen(folded) - 1] == '#' ? "number" : "");
-  free(folded);
-  return buffer_text(&heading);
-}
-
-// Returns whether the cell names a column. One with a remark gives way to one without.
-static bool match_cell(Headings *found, const char *cell, int place, Wanted wanted, bool remarks) {
-  char *folded = fold_heading(cell, remarks);
-  int column = -1;
-  for (size_t i = 0; *skip_punctuation(folded) && i < wanted.count; i++) {
-    if ((column < 0 || found->places[column] >= 0) &&
-        (!remarks || wanted.columns[i].may_have_remark) &&
-        is_heading(folded, wanted.columns[i].headings))
-      column = (int)i;
-  }
-  free(folded);
-  if (column >= 0 && found->places[column] < 0) {
-    found->places[column] = place;
-    found->remarked |= (uint64_t)remarks << column;
-    found->score += wanted.columns[column].required ? TABLE_MAX_COLUMNS : 1;
-  } else if (column >= 0 && (!remarks || found->remarked >> column & 1)) {
-    found->twin = place;
-    found->twin_of = found->places[column];
-  }
-  return column >= 0;
-}
-
 static Headings match_row(const Table *table, const Row *row, Wanted wanted) {
-  Headings found = {0};
-  memset(found.places, -1, sizeof found.places);
-  Buffer unmatched = {0};
-  for (int place = 0; place < (int)row->filled; place++) {
-    const char *cell = cell_of(table, row, place);
-    if (*cell && strlen(cell) <= HEADING_BYTES && !match_cell(&found, cell, place, wanted, false))
-      buffer_add(&unmatched, &place, sizeof place);
-  }
-  const int *places = (const void *)unmatched.bytes;
-  for (size_t i = 0; i < unmatched.length / sizeof *places; i++)
-    match_cell(&found, cell_of(table, row, places[i]), places[i], wanted, true);
-  buffer_free(&unmatched);
+  const char **cells = memory_zeroed(row->filled * sizeof *cells);
+  for (int place = 0; place < (int)row->filled; place++)
+    cells[place] = cell_of(table, row, place);
+  Headings found = headings_match(cells, (int)row->filled, wanted);
+  free(cells);
   return found;
 }
 
 static Headings find_headings(Table *table, Wanted wanted) {
-  Headings best = match_row(table, &(Row){0}, wanted);
+  Headings best = headings_match(NULL, 0, wanted);
   for (size_t i = 0; i < stored_rows(table) && i < HEADING_SEARCH_ROWS; i++) {
     Headings found = match_row(table, stored_row(table, i), wanted);
     if (found.score > best.score) {
@@ -252,13 +178,7 @@ static char take_declared_separator(const char **bytes, size_t *length) {
       !strchr(",;\t|", (*bytes)[quote + 4]))
     return 0;
   char separator = (*bytes)[quote + 4];
-  size_t end = 0;
-  while (end < *length && (*bytes)[end] != '\r' && (*bytes)[end] != '\n')
-    end++;
-  end += end < *length && (*bytes)[end] == '\r';
-  end += end < *length && (*bytes)[end] == '\n';
-  *bytes += end;
-  *length -= end;
+  file_take_line(bytes, length);
   return separator;
 }
 
