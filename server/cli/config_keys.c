@@ -83,9 +83,6 @@ const Key challenge_keys[] = {
     {0},
 };
 
-_Static_assert(COUNT_OF(challenge_keys) <= MAX_SECTION_KEYS, "raise MAX_SECTION_KEYS");
-_Static_assert(COUNT_OF(server_keys) <= MAX_SECTION_KEYS, "raise MAX_SECTION_KEYS");
-
 const Key *key_find(const Key *keys, const char *name) {
   while (keys->name && !same_word(keys->name, name))
     keys++;

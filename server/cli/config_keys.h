@@ -3,8 +3,6 @@
 
 #include "cli/config_values.h"
 
-enum { MAX_SECTION_KEYS = 48 };
-
 // Keys are read in the order of their table, which ends with a row of zeroes.
 extern const Key server_keys[], challenge_keys[];
 
