@@ -1,152 +1,17 @@
-#include "cli/entry_commands.h"
-
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "cli/class_list.h"
-#include "cli/config_file.h"
-#include "cli/whereabouts.h"
+#include "cli/desk.h"
+#include "cli/entry_commands.h"
 #include "contest/code.h"
-#include "contest/ticket.h"
 #include "proto/memory.h"
 #include "store/codes.h"
-#include "store/folder.h"
-#include "store/secrets.h"
 #include "text/file.h"
-#include "text/quantity.h"
 #include "text/table.h"
-#include "text/unicode.h"
-#include "text/words.h"
 
 // Codes go in small transactions, so that a running daemon's writes get their turn.
 enum { LIST_BYTES = 16 * 1024 * 1024, CODES_PER_JOB = 500 };
-#define LONGEST_VALIDITY_NS (3650 * (86400 * SECOND_NS))
-
-// The challenge that the flags name, and the daemon's state.
-typedef struct {
-  const char *challenge, *state_dir;
-  Config *config; // NULL without --config
-  Store *store;
-  Secrets secrets;
-} Desk;
-
-static bool check_challenge(const Desk *desk, EntryKind entry, Failure *failure) {
-  const Config *config = desk->config;
-  if (!config)
-    return config_is_challenge_name(desk->challenge) ||
-           FAIL(failure, ERROR_BAD_FIELD,
-                "--challenge must be the NAME of a [challenge NAME] section");
-  const Challenge *challenge = config_find(config, desk->challenge);
-  if (challenge)
-    return challenge->entry == entry ||
-           FAIL(failure, ERROR_BAD_CONFIG, "%s: [challenge %s] needs \"entry = %s\"", config->path,
-                challenge->name, entry == ENTRY_CODE ? "code" : "ticket");
-  Nearest nearest = {desk->challenge};
-  for (size_t i = 0; i < config->challenge_count; i++)
-    nearest_offer(&nearest, config->challenges[i].name);
-  return FAIL(failure, ERROR_UNKNOWN_CHALLENGE, "%s has no challenge \"%s\"%s", config->path,
-              desk->challenge, nearest.hint);
-}
-
-// Call desk_close whether or not it worked.
-static bool desk_open(Desk *desk, const Arguments *arguments, EntryKind entry, Failure *failure) {
-  const char *path = flag_text(arguments, "config");
-  desk->challenge = flag_text(arguments, "challenge");
-  if ((path && !(desk->config = config_read(path, failure))) ||
-      !check_challenge(desk, entry, failure))
-    return false;
-  ServerSettings settings = desk->config ? desk->config->server : (ServerSettings){0};
-  desk->state_dir = state_folder(arguments, desk->config);
-  bool is_new = !settings.store && access(desk->state_dir, F_OK) != 0;
-  if (is_new && !path && !flag_text(arguments, "state"))
-    return FAIL(failure, ERROR_NOT_FOUND,
-                "there is no " DEFAULT_STATE_DIR " here; give the daemon's --state or --config");
-  if (is_new)
-    fprintf(stderr, "Made the state folder %s. The daemon must use the same one.\n",
-            desk->state_dir);
-  desk->store = store_open(&(StoreOptions){desk->state_dir, settings.store, &real_clock}, failure);
-  return desk->store && secrets_load(desk->store, &desk->secrets, failure);
-}
-
-static void desk_close(Desk *desk) {
-  if (desk->store)
-    store_close(desk->store);
-  config_release(desk->config);
-}
-
-// A personal link up to its "#". Browsers send nothing after that, so it stays out of proxies'
-// logs.
-static char *link_to_challenge(const Desk *desk, const Arguments *arguments) {
-  ServerSettings settings = desk->config ? desk->config->server : (ServerSettings){0};
-  char *found = settings.public_url ? NULL : folder_read_line(desk->state_dir, PLAYERS_URL_FILE);
-  if (!found)
-    found = players_url(&settings, settings.listen ? settings.listen : DEFAULT_LISTEN);
-  const char *url = flag_text(arguments, "url");
-  if (!url && !settings.public_url)
-    fprintf(stderr, "Links start with %s. If players use another address, give --url.\n", found);
-  url = url ? url : found;
-  Buffer link = {0};
-  buffer_printf(&link, "%s%s", strstr(url, "://") ? "" : "http://", url);
-  link.length -= link.bytes[link.length - 1] == '/';
-  buffer_printf(&link, "/play/%s#", desk->challenge);
-  free(found);
-  return buffer_text(&link);
-}
-
-static bool print_all(Buffer *text, Failure *failure) {
-  return (fputs(buffer_text(text), stdout) >= 0 && fflush(stdout) == 0) ||
-         FAIL(failure, ERROR_SYSTEM, "cannot write the output: %s", strerror(errno));
-}
-
-static bool flag_duration(const Arguments *arguments, const char *name, int64_t max_ns,
-                          int64_t *duration_ns, Failure *failure) {
-  const char *text = flag_text(arguments, name);
-  if (text && !duration_parse(text, duration_ns, failure))
-    return FAIL(failure, ERROR_BAD_FIELD, "--%s: %s", name, failure->message);
-  return *duration_ns <= max_ns || FAIL(failure, ERROR_BAD_FIELD, "--%s may be at most %s", name,
-                                        duration_format(max_ns).text);
-}
-
-static bool read_ticket_flags(const Arguments *arguments, Ticket *ticket, Failure *failure) {
-  const char *player = flag_text(arguments, "player"), *name = flag_text(arguments, "name");
-  if (!*player || strlen(player) > TICKET_PLAYER_BYTES || !unicode_is_valid(player))
-    return FAIL(failure, ERROR_BAD_FIELD, "--player must be 1 to %d bytes of UTF-8",
-                TICKET_PLAYER_BYTES);
-  memcpy(ticket->player, player, strlen(player) + 1);
-  if (!name && !strchr(player, '@'))
-    name = player;
-  if (name && !unicode_clean_name(name, ticket->name, failure))
-    return FAIL(failure, ERROR_BAD_NAME, "--name: %s", failure->message);
-  int64_t valid_ns = 86400 * SECOND_NS;
-  if (!flag_duration(arguments, "expires", LONGEST_VALIDITY_NS, &valid_ns, failure) ||
-      !flag_duration(arguments, "extra-time", LONGEST_EXTRA_NS, &ticket->extra_ns, failure))
-    return false;
-  ticket->expires_ms = real_clock.calendar_ms() + valid_ns / MILLISECOND_NS;
-  return true;
-}
-
-bool run_ticket(const Arguments *arguments, Failure *failure) {
-  Ticket ticket = {0};
-  Desk desk = {0};
-  Buffer out = {0};
-  bool done = read_ticket_flags(arguments, &ticket, failure) &&
-              desk_open(&desk, arguments, ENTRY_TICKET, failure);
-  if (done && (flag_text(arguments, "link") || flag_text(arguments, "url"))) {
-    char *link = link_to_challenge(&desk, arguments);
-    buffer_printf(&out, "%sticket=", link);
-    free(link);
-  }
-  if (done) {
-    ticket_sign(&out, &ticket, desk.challenge, desk.secrets.ticket_secret);
-    buffer_add_byte(&out, '\n');
-    done = print_all(&out, failure);
-  }
-  buffer_free(&out);
-  desk_close(&desk);
-  return done;
-}
 
 // Looks for somebody whose id had another name.
 typedef struct {
@@ -258,7 +123,7 @@ static bool print_codes(const ClassList *list, const Code *codes, const char *li
     write_cell_if(&out, list->has_emails, person->email);
     buffer_printf(&out, ",%s,%scode=%s\n", code.text, link, code.text);
   }
-  bool printed = print_all(&out, failure);
+  bool printed = desk_print(&out, failure);
   buffer_free(&out);
   return printed;
 }
@@ -291,7 +156,7 @@ static bool issue_list(const Desk *desk, const Arguments *arguments, const Class
            FAIL(failure, ERROR_STORAGE, "%s", issue.job.failure.message);
     fresh += issue.fresh;
   }
-  char *link = done ? link_to_challenge(desk, arguments) : NULL;
+  char *link = done ? desk_link(desk, arguments) : NULL;
   done = done && print_codes(list, codes, link, failure);
   if (done)
     print_remarks(list, fresh);
