@@ -38,8 +38,8 @@ static bool call_roll(StoreJob *job, Sql *sql) {
 // Another class that is numbered alike would get this one's codes, attempts and results.
 static bool check_same_people(const Desk *desk, const ClassList *list, Failure *failure) {
   RollCall call = {{.mode = STORE_READ, .run = call_roll}, desk->challenge, list};
-  if (list->has_ids && !store_run(desk->store, &call.job))
-    return FAIL(failure, ERROR_STORAGE, "%s", call.job.failure.message);
+  if (list->has_ids && !store_run_or_fail(desk->store, &call.job, failure))
+    return false;
   return !call.renamed ||
          FAIL(failure, ERROR_BAD_FIELD,
               "the id %.40s was \"%.60s\" and is now \"%.60s\". If that is the same person, add "
@@ -152,8 +152,7 @@ static bool issue_list(const Desk *desk, const Arguments *arguments, const Class
                    replaced,
                    codes + start,
                    (size_t)min_i64(CODES_PER_JOB, (int64_t)(list->count - start))};
-    done = store_run(desk->store, &issue.job) ||
-           FAIL(failure, ERROR_STORAGE, "%s", issue.job.failure.message);
+    done = store_run_or_fail(desk->store, &issue.job, failure);
     fresh += issue.fresh;
   }
   char *link = done ? desk_link(desk, arguments) : NULL;

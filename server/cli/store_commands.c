@@ -37,10 +37,6 @@ static bool with_store(const Arguments *arguments, bool follow_config, StoreWork
   return done;
 }
 
-static bool run_job(Store *store, StoreJob *job, Failure *failure) {
-  return store_run(store, job) || FAIL(failure, job->failure.code, "%s", job->failure.message);
-}
-
 typedef struct {
   StoreJob job;
   Export export;
@@ -59,7 +55,7 @@ static bool export_attempts(Store *store, const Arguments *arguments, Failure *f
     return FAIL(failure, ERROR_BAD_FIELD, "--window needs --challenge");
   bool going = export_format_parse(flag_text(arguments, "format"), &job.export.format, failure);
   for (const Buffer *text = &job.part.text; going && !job.part.last;) {
-    going = run_job(store, &job.job, failure) &&
+    going = store_run_or_fail(store, &job.job, failure) &&
             (!text->length || (fwrite(text->bytes, text->length, 1, stdout) && !fflush(stdout)) ||
              folder_cannot("write", "the export", failure));
     job.export.after = job.part.next;
@@ -98,7 +94,7 @@ static bool run_erase_journals(StoreJob *store_job, Sql *sql) {
 
 static bool erase_one_player(Store *store, const char *player, Failure *failure) {
   EraseJob job = {{.mode = STORE_WRITE, .run = run_erase_player}, player};
-  if (!run_job(store, &job.job, failure))
+  if (!store_run_or_fail(store, &job.job, failure))
     return false;
   if (job.erased.playing)
     return FAIL(failure, ERROR_BUSY,
@@ -115,7 +111,7 @@ static bool erase_old_journals(Store *store, const Date *before, Failure *failur
   EraseJob job = {{.mode = STORE_WRITE, .run = run_erase_journals},
                   .before_ms = before->instant_ms};
   do {
-    if (!run_job(store, &job.job, failure))
+    if (!store_run_or_fail(store, &job.job, failure))
       return false;
     if (job.sweep.erased > job.committed.erased)
       usleep(BREATHER_US);

@@ -7,7 +7,8 @@
 #include "text/calendar.h"
 #include "text/table.h"
 
-enum { ATTEMPTS_IN_A_PART = 500 };
+// A part costs a busy worker's turn of some milliseconds, and keeps players' reads waiting.
+enum { PART_BYTES = 512 * 1024, ATTEMPTS_IN_A_QUERY = 200 };
 
 typedef struct {
   enum { AS_HEADINGS, AS_CSV, AS_JSON } form;
@@ -138,10 +139,14 @@ bool export_part(Sql *sql, const Export *export, ExportPart *part) {
     put_line(&writer, &(AttemptListing){0});
   }
   writer.form = export->format == EXPORT_CSV ? AS_CSV : AS_JSON;
-  AttemptQuery query = {export->challenge, export->window, .after = export->after,
-                        .limit = ATTEMPTS_IN_A_PART};
-  bool listed = attempts_list(sql, &query, visit, &writer);
-  part->last = writer.count < ATTEMPTS_IN_A_PART;
+  bool listed;
+  do {
+    AttemptQuery query = {export->challenge, export->window, .after = part->next,
+                          .limit = ATTEMPTS_IN_A_QUERY};
+    writer.count = 0;
+    listed = attempts_list(sql, &query, visit, &writer);
+    part->last = writer.count < ATTEMPTS_IN_A_QUERY;
+  } while (!part->last && part->text.length < PART_BYTES);
   buffer_free(&writer.number);
   return listed;
 }

@@ -21,5 +21,5 @@ typedef struct {
 
 // "csv" (also for NULL) or "jsonl".
 bool export_format_parse(const char *text, ExportFormat *format, Failure *failure);
-// Sets `part` to the next few hundred attempts. Returns false only if SQL failed.
+// Sets `part` to the next attempts, about 512 KiB of them. Returns false only if SQL failed.
 bool export_part(Sql *sql, const Export *export, ExportPart *part);

@@ -108,7 +108,7 @@ bool recover_at_start(Contest *contest, Failure *failure) {
   Recovery recovery = {{.mode = STORE_WRITE, .run = adopt_dead_node}, contest};
   bool ok;
   do {
-    ok = store_run(contest->store, &recovery.job);
+    ok = store_run_or_fail(contest->store, &recovery.job, failure);
     for (size_t i = 0; ok && i < count_of(&recovery); i++) {
       StoredRound *stored = round_at(&recovery, i);
       if (is_playable(stored))
@@ -116,7 +116,6 @@ bool recover_at_start(Contest *contest, Failure *failure) {
     }
     forget_rounds(&recovery);
   } while (ok && recovery.adopted);
-  *failure = recovery.job.failure;
   return ok;
 }
 

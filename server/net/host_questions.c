@@ -10,6 +10,8 @@
 
 // The latest attempts count, which bounds the time; a script could invent questions without end.
 enum { MOST_ATTEMPTS = 10000, MOST_QUESTIONS = 100000 };
+// Players' codes and boards are read on the same thread, and get their turn between parts.
+enum { ATTEMPTS_IN_A_PART = 200 };
 
 typedef struct {
   char *text;
@@ -18,6 +20,10 @@ typedef struct {
 } Question;
 
 typedef struct {
+  StoreJob job;
+  HostCall *call;
+  int64_t last_key;
+  int listed, wanted;
   IdMap by_key;
   Buffer all; // of Question pointers
   int64_t attempts;
@@ -56,6 +62,8 @@ static void count_answer(Tally *tally, const cJSON *answer) {
 
 static void count_attempt(void *context, const AttemptListing *listing) {
   Tally *tally = context;
+  tally->last_key = listing->key;
+  tally->listed++;
   const AttemptResult *result = &listing->attempt.result;
   if (!result->details || outcome_named(result->outcome) == OUTCOME_VOID)
     return;
@@ -85,28 +93,49 @@ static void write_question(Buffer *out, const Question *question) {
   json_close_object(out);
 }
 
-static bool query_questions(HostCall *call, Sql *sql) {
-  Tally tally = {0};
-  AttemptQuery query = {call->texts[FIELD_CHALLENGE], call->texts[FIELD_WINDOW],
-                        .newest_first = true, .limit = MOST_ATTEMPTS};
-  bool ok = attempts_list(sql, &query, count_attempt, &tally);
-  Question **questions = (Question **)tally.all.bytes;
-  size_t count = tally.all.length / sizeof *questions;
+// Frees each question.
+static void write_questions(Buffer *out, Tally *tally) {
+  Question **questions = (Question **)tally->all.bytes;
+  size_t count = tally->all.length / sizeof *questions;
   if (count)
     qsort(questions, count, sizeof *questions, compare_rows);
-  json_integer(&call->reply, "attempts", tally.attempts);
-  json_open_array(&call->reply, "questions");
+  json_integer(out, "attempts", tally->attempts);
+  json_open_array(out, "questions");
   for (size_t i = 0; i < count; i++) {
-    write_question(&call->reply, questions[i]);
+    write_question(out, questions[i]);
     free(questions[i]->text);
     free(questions[i]);
   }
-  json_close_array(&call->reply);
+  json_close_array(out);
+}
+
+// If it runs again, it goes on after the last attempt that it counted.
+static bool count_part(StoreJob *job, Sql *sql) {
+  Tally *tally = (Tally *)job;
+  const HostCall *call = tally->call;
+  AttemptQuery query = {call->texts[FIELD_CHALLENGE], call->texts[FIELD_WINDOW],
+                        .after = tally->last_key, .newest_first = true,
+                        .limit = tally->wanted - tally->listed};
+  return attempts_list(sql, &query, count_attempt, tally);
+}
+
+static void sum_up(void *context) {
+  HostCall *call = context;
+  Store *store = request_site(call->request)->contest->store;
+  Tally tally = {{.mode = STORE_READ, .run = count_part}, call};
+  do
+    tally.wanted += ATTEMPTS_IN_A_PART;
+  while (store_run_or_fail(store, &tally.job, &call->refusal) && tally.listed == tally.wanted &&
+         tally.wanted < MOST_ATTEMPTS);
+  write_questions(&call->reply, &tally);
   buffer_free(&tally.all);
   id_map_free(&tally.by_key);
-  return ok;
+}
+
+static void send_sum(void *call) {
+  host_answer(call);
 }
 
 void host_questions(HostCall *call) {
-  host_query(call, STORE_READ, query_questions, host_answer);
+  request_work(call->request, sum_up, send_sum, call);
 }

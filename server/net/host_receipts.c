@@ -78,8 +78,8 @@ static void make(void *context) {
   if (!proof->for_host && contest->clock->monotonic_ns() - proof->asked_ns > LONGEST_PUBLIC_WAIT_NS)
     proof->refusal =
         (Failure){ERROR_BUSY, 1, "Many replays are being made. Try again in a moment."};
-  else if (!store_run(contest->store, &proof->job))
-    proof->refusal = proof->job.failure;
+  else
+    store_run_or_fail(contest->store, &proof->job, &proof->refusal);
   if (!proof->refusal.code && proof->film)
     film_write(&proof->body, &proof->stored, proof->seat, proof->names, contest->clock);
   else if (!proof->refusal.code)

@@ -267,6 +267,13 @@ bool store_run(Store *store, StoreJob *job) {
   return !job->failure.code;
 }
 
+bool store_run_or_fail(Store *store, StoreJob *job, Failure *failure) {
+  bool done = store_run(store, job);
+  if (!done)
+    *failure = job->failure;
+  return done;
+}
+
 bool store_healthy(Store *store, Failure *failure) {
   pthread_mutex_lock(&store->lock);
   bool healthy = !store->trouble.code;

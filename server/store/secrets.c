@@ -93,9 +93,7 @@ static bool unpack(const Load *load, Secrets *secrets, Failure *failure) {
 
 bool secrets_load(Store *store, Secrets *secrets, Failure *failure) {
   Load load = {.job = {.mode = STORE_WRITE, .run = load_texts}};
-  bool loaded = read_files(store, &load, failure) &&
-                (store_run(store, &load.job) ||
-                 FAIL(failure, ERROR_STORAGE, "%s", load.job.failure.message)) &&
+  bool loaded = read_files(store, &load, failure) && store_run_or_fail(store, &load.job, failure) &&
                 unpack(&load, secrets, failure);
   for (int kind = 0; kind < SECRETS && kinds[kind].is_file; kind++) {
     loaded =

@@ -56,6 +56,8 @@ Store *store_open(const StoreOptions *options, Failure *failure);
 void store_submit(Store *store, StoreJob *job);
 // Submits a job and waits for it, on any thread that runs no rounds. `done` and `reply` are unused.
 bool store_run(Store *store, StoreJob *job);
+// The same, but a job that fails also sets `failure`.
+bool store_run_or_fail(Store *store, StoreJob *job, Failure *failure);
 // For a manual store: runs the waiting jobs as one transaction. Returns whether any were waiting.
 bool store_work(Store *store);
 // False, with the cause, from a failed write until the next that commits. From any thread.

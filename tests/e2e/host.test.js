@@ -167,6 +167,31 @@ test("a quiz's figures count each question, and no void attempt", async () => {
   );
 });
 
+test('figures and exports that are read in parts have each attempt once', async (t) => {
+  const config = '[challenge long]\ngame = quiz\ngame.questions = q.csv\n';
+  const files = { 'q.csv': `question,answer\n${'Why? '.repeat(50)},x\n` };
+  const own = await startDaemon(t, { config, files });
+  const play = async () => {
+    const player = await own.join('long');
+    for (let round = 1; round <= 30; round++) {
+      player.input({ question: 1, text: 'x' });
+      await player.next('result');
+      if (round === 30) break;
+      player.send({ type: 'restart' });
+      await player.next('joined');
+    }
+  };
+  await Promise.all(Array.from({ length: 40 }, play));
+  const { attempts, questions } = await look(own, 'questions', { challenge: 'long' });
+  assert.deepEqual([attempts, questions[0].right], [1200, 1200]);
+  const headers = { authorization: `Bearer ${own.adminToken}` };
+  const text = await (await own.fetch('/v1/admin/export?format=jsonl', { headers })).text();
+  const rows = text.trim().split('\n').map(JSON.parse);
+  assert.ok(text.length > 900_000, 'it takes more than one part');
+  assert.deepEqual([rows.length, new Set(rows.map((row) => row.attempt)).size], [1200, 1200]);
+  for (const { started } of rows) assert.equal(new Date(started).toISOString(), started);
+});
+
 test('the host opens a lobby, starts it and pauses the heat as one', async () => {
   const [{ lobby }] = (await act(daemon, 'open-lobby', { challenge: 'race' })).lobbies;
   const clients = await gather(daemon, 'race', ['Ada', 'Bo'], lobby);
