@@ -18,10 +18,6 @@ enum { CONFIG_BYTES = 1024 * 1024, MAX_CHALLENGES = 1000, SECTION_LINES = 256 };
 // Keys that mean something only where players wait for each other.
 static const char *const lobby_keys[] = {"lobby_wait", "starts", "countdown", NULL};
 
-static bool has_lobby(const Challenge *challenge) {
-  return challenge->heat || challenge->players > 1;
-}
-
 // Blames the line of `key`, which the section must have.
 #define REFUSE(key, ...)                                                                           \
   FAIL_AT(section->file, section_find(section, key)->number, failure, __VA_ARGS__)
@@ -124,7 +120,7 @@ static bool check_lobby(const Section *section, const Challenge *challenge, Fail
     return REFUSE("heat", "heat (each plays their own round) and players (all share one) exclude "
                           "each other");
   for (const char *const *key = lobby_keys; *key; key++) {
-    if (!has_lobby(challenge) && section_find(section, *key))
+    if (!challenge_has_lobbies(challenge) && section_find(section, *key))
       return REFUSE(*key, "%s needs heat or players%s", *key,
                     same_word(*key, "starts") ? "; did you mean \"opens\"?" : "");
   }
@@ -266,7 +262,7 @@ static bool is_in_effect(const Key *key, const Challenge *challenge) {
     return true;
   if (!challenge->heat && same_word(key->name, "lobby_wait"))
     return false;
-  return has_lobby(challenge) || word_index(key->name, lobby_keys) < 0;
+  return challenge_has_lobbies(challenge) || word_index(key->name, lobby_keys) < 0;
 }
 
 static void write_keys(Buffer *out, Config *config, Challenge *challenge) {

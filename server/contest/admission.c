@@ -35,10 +35,6 @@ static void refuse(Join *join, const Failure *failure) {
   free_join(join);
 }
 
-static bool is_played_together(const Challenge *challenge) {
-  return challenge->heat > 0 || challenge->players > 1;
-}
-
 static bool look_up_player(StoreJob *job, Sql *sql) {
   Join *join = (Join *)job;
   if (job->mode == STORE_WRITE &&
@@ -80,7 +76,8 @@ static void on_entry(void *context, const Player *player, const Failure *refusal
   Plan plan;
   if (window_is_open(join->challenge, hall->contest->clock->calendar_ms(), &join->window,
                      &join->no_start) &&
-      hall_has_room(hall, join->config, &join->no_start) && !is_played_together(join->challenge) &&
+      hall_has_room(hall, join->config, &join->no_start) &&
+      !challenge_has_lobbies(join->challenge) &&
       plan_draw_up(&plan, hall, join->challenge, 0, &join->no_start)) {
     plan_add_seat(&plan, hall, player->id, player->name, player->extra_ns);
     session_start_alone(hall, &plan, join->client, join->applicant.plain, join->read_ns);

@@ -28,6 +28,10 @@ bool challenge_is_secret(const Challenge *challenge) {
   return challenge->shared_seed || challenge->rules->program.secret_source;
 }
 
+bool challenge_has_lobbies(const Challenge *challenge) {
+  return challenge->heat > 0 || challenge->players > 1;
+}
+
 const Challenge *config_find(const Config *config, const char *name) {
   for (size_t i = 0; i < config->challenge_count; i++) {
     if (strcmp(config->challenges[i].name, name) == 0)

@@ -59,6 +59,8 @@ Config *config_new(void);
 Challenge *config_add_challenge(Config *config, const char *name, Rules *rules);
 // Whether one of its rounds gives away others: by their seed, or by the answers in its source.
 bool challenge_is_secret(const Challenge *challenge);
+// Whether it is played in heats or shared sessions.
+bool challenge_has_lobbies(const Challenge *challenge);
 // Returns NULL if there is none.
 const Challenge *config_find(const Config *config, const char *name);
 Config *config_retain(Config *config);

@@ -372,7 +372,7 @@ size_t lobbies_obey(Hall *hall, const Control *control, Buffer *items) {
   }
   Config *config = contest_config(hall->contest);
   const Challenge *challenge = control->challenge ? config_find(config, control->challenge) : NULL;
-  if (challenge && (challenge->heat || challenge->players > 1))
+  if (challenge && challenge_has_lobbies(challenge))
     obey(lobby_new(hall, challenge, LOBBY_HOSTED), &survey);
   config_release(config);
   return survey.matched;

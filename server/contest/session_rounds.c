@@ -217,8 +217,7 @@ static bool plan_next_round(Session *session, Plan *plan, Failure *refusal) {
   bool planned = false;
   if (!challenge)
     failure_set(refusal, ERROR_UNKNOWN_CHALLENGE, "This challenge has been removed.");
-  else if (session->row.heat || session->seat_count > 1 || challenge->heat ||
-           challenge->players > 1)
+  else if (session->row.heat || session->seat_count > 1 || challenge_has_lobbies(challenge))
     failure_set(refusal, ERROR_RESTART_REFUSED, "This is played together: join a new lobby.");
   else if (!entry_still_holds(session, challenge))
     failure_set(refusal, ERROR_RESTART_REFUSED, "Join again with your code or ticket.");

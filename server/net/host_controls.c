@@ -90,7 +90,7 @@ void host_void(HostCall *call) {
 void host_open_lobby(HostCall *call) {
   const char *name = call->texts[FIELD_CHALLENGE];
   const Challenge *challenge = config_find(call->config, name);
-  if (challenge && (challenge->heat || challenge->players > 1)) {
+  if (challenge && challenge_has_lobbies(challenge)) {
     host_command(call);
     return;
   }
