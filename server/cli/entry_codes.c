@@ -9,6 +9,7 @@
 #include "store/codes.h"
 #include "text/file.h"
 #include "text/table.h"
+#include "text/unicode.h"
 
 // Codes go in small transactions, so that a running daemon's writes get their turn.
 enum { LIST_BYTES = 16 * 1024 * 1024, CODES_PER_JOB = 500 };
@@ -22,6 +23,15 @@ typedef struct {
   char old_name[LIMIT_NAME_BYTES + 1];
 } RollCall;
 
+// A spreadsheet may change the shape of an apostrophe by itself.
+static bool is_same_name(const char *one, const char *other) {
+  char *keys[] = {unicode_fold(one), unicode_fold(other)};
+  bool same = strcmp(keys[0], keys[1]) == 0;
+  free(keys[0]);
+  free(keys[1]);
+  return same;
+}
+
 static bool call_roll(StoreJob *job, Sql *sql) {
   RollCall *call = CONTAINER_OF(job, RollCall, job);
   call->renamed = NULL;
@@ -29,7 +39,7 @@ static bool call_roll(StoreJob *job, Sql *sql) {
     const Person *person = &call->list->people[i];
     if (!codes_find_name(sql, call->challenge, person->player, call->old_name))
       return false;
-    if (*person->id && *call->old_name && strcmp(call->old_name, person->name) != 0)
+    if (*person->id && *call->old_name && !is_same_name(call->old_name, person->name))
       call->renamed = person;
   }
   return true;

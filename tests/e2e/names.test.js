@@ -88,6 +88,8 @@ test("another class with the same ids does not get this one's codes", async (t) 
     /id 2 was "Émile Zola" and is now "Émile Roux".*--rename/,
   );
   assert.equal(await nameOfSecond(), 'Émile Zola');
+  writeFileSync(join(daemon.dir, 'recased.csv'), PUPILS.replace('Zola', 'ZOLA'));
+  assert.deepEqual(await makeCodes(daemon, 'class', '--list', 'recased.csv'), codes);
   await makeCodes(daemon, 'other', '--list', 'new.csv');
   assert.deepEqual(await makeCodes(daemon, 'class', '--list', 'new.csv', '--rename'), codes);
   assert.equal(await nameOfSecond(), 'Émile Roux');
