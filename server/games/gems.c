@@ -23,10 +23,15 @@ enum { MAX_THINGS = 10 };
 
 // A falling object, or the burst that a caught one leaves.
 typedef struct {
-  double since, x;
+  double since;
   uint32_t id;
+  uint16_t x_tenths;
   bool bad;
 } Thing;
+
+static double x_of(const Thing *thing) {
+  return thing->x_tenths / 10.0;
+}
 
 typedef struct {
   int count;
@@ -136,9 +141,9 @@ static bool update_fixed(Game *game, double dt) {
   gems->spawn_counter += dt;
   if (gems->spawn_counter >= spawn_seconds(difficulty)) {
     gems->spawn_counter = 0;
-    double x = (double)(400 + game_random_below(game, 7201)) / 10;
+    uint16_t x_tenths = (uint16_t)(400 + game_random_below(game, 7201));
     bool bad = game_random(game) < 0.23 + 0.015 * difficulty;
-    add_thing(&gems->objects, (Thing){now, x, ++gems->last_id, bad});
+    add_thing(&gems->objects, (Thing){now, ++gems->last_id, x_tenths, bad});
     changed = true;
   }
 
@@ -151,7 +156,7 @@ static bool update_fixed(Game *game, double dt) {
     double y = track_value(&fall, now);
     if (y <= CATCH_FROM_Y)
       break; // later objects are higher still
-    bool caught = y < CATCH_TO_Y && fabs(object.x - track_value(&gems->basket, now)) < REACH;
+    bool caught = y < CATCH_TO_Y && fabs(x_of(&object) - track_value(&gems->basket, now)) < REACH;
     if (caught || y >= GONE_Y)
       remove_thing(&gems->objects, i--);
     if (caught)
@@ -173,8 +178,8 @@ static double quiet_for(Game *game) {
     double y = track_value(&fall, now), until_level = (CATCH_FROM_Y - y) / speed;
     if (until_level >= quiet)
       break;
-    double apart = fabs(object->x - basket_x) - REACH;
-    bool nearing = (object->x - basket_x) * gems->basket.motion.rate > 0;
+    double apart = fabs(x_of(object) - basket_x) - REACH;
+    bool nearing = (x_of(object) - basket_x) * gems->basket.motion.rate > 0;
     if (y < CATCH_TO_Y && (apart < 0 || nearing))
       quiet = fmin(quiet, fmax(until_level, apart / BASKET_SPEED) + 1.0 / STEPS_PER_SECOND);
   }
@@ -183,7 +188,7 @@ static double quiet_for(Game *game) {
 
 static void view_thing(View *view, const Thing *thing, const char *key, Track track) {
   view_open_object(view, VIEW_ID(thing->id));
-  view_number(view, "x", thing->x);
+  view_number(view, "x", x_of(thing));
   view_track(view, key, &track);
   if (thing->bad)
     view_bool(view, "bad", true);

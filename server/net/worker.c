@@ -13,7 +13,7 @@
 
 enum {
   // Each connection has a buffer of this size, and it is the most that one read takes.
-  READ_BYTES = 256,
+  READ_BYTES = 192,
   // libwebsockets 4.3.3 drops a connection if one TLS record takes it more than 10 reads.
   TLS_READ_BYTES = 2048,
   WRITE_BYTES = 1024 * 1024,
