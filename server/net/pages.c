@@ -49,14 +49,9 @@ static const char *content_type_of(const char *path) {
 typedef struct {
   const char *type; // NULL if there is no such file
   Buffer bytes;
+  Buffer script_hashes; // for its policy
   char tag[2 * crypto_shorthash_BYTES + 3];
 } PageFile;
-
-static void set_tag(PageFile *file) {
-  uint8_t hash[crypto_shorthash_BYTES], key[crypto_shorthash_KEYBYTES] = {0};
-  crypto_shorthash(hash, (uint8_t *)buffer_text(&file->bytes), file->bytes.length, key);
-  snprintf(file->tag, sizeof file->tag, "\"%.16s\"", hex_format(hash, sizeof hash).text);
-}
 
 // A browser hashes a script with its line ends as LF.
 static void add_script_hash(Buffer *policy, const char *script, const char *end) {
@@ -83,12 +78,20 @@ static void allow_inline_scripts(Buffer *policy, const char *html) {
   }
 }
 
-static void add_policy(Request *request, const char *html) {
+static void hash_contents(PageFile *file) {
+  uint8_t hash[crypto_shorthash_BYTES], key[crypto_shorthash_KEYBYTES] = {0};
+  crypto_shorthash(hash, (uint8_t *)buffer_text(&file->bytes), file->bytes.length, key);
+  snprintf(file->tag, sizeof file->tag, "\"%.16s\"", hex_format(hash, sizeof hash).text);
+  if (strcmp(file->type, HTML) == 0)
+    allow_inline_scripts(&file->script_hashes, file->bytes.bytes);
+}
+
+static void add_policy(Request *request, const char *script_hashes) {
   Buffer policy = {0};
   buffer_add_text(&policy, "default-src 'self'; style-src 'self' 'unsafe-inline'; "
                            "img-src 'self' data: blob:; object-src 'none'; base-uri 'self'; "
                            "form-action 'self'; script-src 'self' 'wasm-unsafe-eval'");
-  allow_inline_scripts(&policy, html);
+  buffer_add_text(&policy, script_hashes);
   buffer_add_text(&policy, "; frame-ancestors 'self'");
   Config *config = contest_config(request_site(request)->contest);
   for (size_t i = 0; i < config->server.origins.count; i++)
@@ -104,7 +107,8 @@ static void respond_file(Request *request, int status, PageFile *file) {
     respond_failure(request, &(Failure){ERROR_NOT_FOUND, 0, "there is no such file"});
     return;
   }
-  add_policy(request, strcmp(file->type, HTML) == 0 ? buffer_text(&file->bytes) : "");
+  add_policy(request, buffer_text(&file->script_hashes));
+  buffer_free(&file->script_hashes);
   request_add_header(request, "Cache-Control", "no-cache");
   request_add_header(request, "ETag", file->tag);
   bool unchanged = status == 200 && strstr(request->if_none_match.text, file->tag);
@@ -119,7 +123,7 @@ void respond_embedded_as(Request *request, int status, const char *path) {
   PageFile file = {bytes ? content_type_of(path) : NULL};
   if (file.type) {
     buffer_add(&file.bytes, bytes, length);
-    set_tag(&file);
+    hash_contents(&file);
   }
   respond_file(request, status, &file);
 }
@@ -163,7 +167,7 @@ static void read_from_disk(void *context) {
         read(fd, buffer_reserve(&job->file.bytes, size + 1), size) == status.st_size) {
       job->file.type = type;
       job->file.bytes.length = size;
-      set_tag(&job->file);
+      hash_contents(&job->file);
     }
   }
   close(fd);

@@ -1,4 +1,6 @@
 // What a route has done on another thread, so that no round waits for it.
+#include <pthread.h>
+
 #include "net/request.h"
 #include "proto/memory.h"
 
@@ -10,6 +12,8 @@ typedef struct {
 
 static void run_work(uv_work_t *handle) {
   Work *work = (Work *)handle;
+  // Or else it has the name of the worker that first used the pool.
+  pthread_setname_np(pthread_self(), "tickd-pool");
   work->work(work->context);
 }
 
