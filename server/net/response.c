@@ -66,7 +66,7 @@ static bool has_room_for(const Request *request, size_t length) {
 }
 
 void respond(Request *request, int status, const char *content_type, Buffer *body) {
-  if (!has_room_for(request, body->length)) {
+  if (!has_room_for(request, request->headers.length + body->length)) {
     buffer_free(body);
     request->headers.length = 0;
     respond_failure(request, &(Failure){ERROR_BUSY, 1, "too many answers are waiting to be read"});
