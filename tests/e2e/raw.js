@@ -1,6 +1,6 @@
 // HTTP and WebSocket by hand, for what no well-behaved client would send.
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readFileSync, readdirSync } from 'node:fs';
 import { connect } from 'node:net';
 import { waitFor } from './harness.js';
 
@@ -97,8 +97,19 @@ export async function openFrames(daemon, options) {
   return raw;
 }
 
+function readStat(path) {
+  const [, name, rest] = /\((.*)\) (.*)/.exec(readFileSync(`${path}/stat`, 'utf8'));
+  const fields = rest.split(' ');
+  return { name, seconds: (Number(fields[11]) + Number(fields[12])) / 100 };
+}
+
 /** The CPU time that the daemon has used, in seconds. */
-export function cpuSeconds(daemon) {
-  const fields = readFileSync(`/proc/${daemon.pid}/stat`, 'utf8').split(') ')[1].split(' ');
-  return (Number(fields[11]) + Number(fields[12])) / 100;
+export const cpuSeconds = (daemon) => readStat(`/proc/${daemon.pid}`).seconds;
+
+/** The part of it that the workers have used. */
+export function workerSeconds({ pid }) {
+  return readdirSync(`/proc/${pid}/task`)
+    .map((thread) => readStat(`/proc/${pid}/task/${thread}`))
+    .filter(({ name }) => name === 'tickd-worker')
+    .reduce((sum, { seconds }) => sum + seconds, 0);
 }

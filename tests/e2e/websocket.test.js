@@ -96,6 +96,17 @@ test('closes on a bad frame, with the code that says why', async (t) => {
   await waitFor(() => longPing.ended);
 });
 
+// RFC 6455 asks for a close, but libwebsockets does not tell whether a frame was masked.
+test('holds an unmasked frame to the same limits', async (t) => {
+  const unmasked = (size) =>
+    Buffer.concat([
+      Buffer.from([0x81, 126, size >> 8, size & 255]),
+      Buffer.from(join().padEnd(size)),
+    ]);
+  assert.equal(await joinedName(await send(t, unmasked(LIMIT))), 'Ada');
+  assert.equal(await closeCode(await send(t, unmasked(LIMIT + 1))), 1009);
+});
+
 test('answers a close, and reads nothing after it', async (t) => {
   const raw = await send(t, frame(CLOSE, [0x03, 0xe8]), frame(TEXT, join()));
   await waitFor(() => raw.ended);

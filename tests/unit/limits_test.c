@@ -36,7 +36,7 @@ static int times_heard(const Visit *visit, const char *part) {
 
 // The text of the first member `key`, valid until the next call.
 static const char *first_text(Buffer *json, const char *key) {
-  static char text[64];
+  static char text[256];
   snprintf(text, sizeof text, "\"%s\":\"", key);
   assert_contains(buffer_text(json), text);
   const char *value = strstr(json->bytes, text) + strlen(text);
@@ -114,7 +114,7 @@ static void a_worker_with_500_rounds_turns_players_away_above_88_percent(void **
   static const struct {
     int percent;
     const char *answer;
-  } newcomers[] = {{100, "\"joined\""}, {89, "\"busy\""}, {87, "\"joined\""}};
+  } newcomers[] = {{100, "\"joined\""}, {87, "\"joined\""}, {89, "\"busy\""}};
   for (size_t i = 0; i < COUNT_OF(newcomers); i++) {
     work_at(hall, newcomers[i].percent);
     Visit *visit = join("solo", "");
@@ -193,6 +193,27 @@ static void a_round_is_abandoned_when_its_journal_passes_32_mib(void **state) {
   virtual_close();
 }
 
+static void a_finished_round_comes_back_with_its_view_up_to_a_journal_of_256_kib(void **state) {
+  (void)state;
+  open_hall();
+  for (int inputs = 16; inputs <= 17; inputs++) {
+    Visit *player = join("big", "");
+    for (int seq = 1; seq <= inputs; seq++) {
+      visit_say(player, "{\"type\":\"input\",\"seq\":%d,\"round\":1,\"data\":{\"%s\":\"%16000s\"}}",
+                seq, seq == inputs ? "last" : "text", "");
+      pass_ms(350);
+    }
+    visit_leave(player);
+    pass_ms(1000);
+    Visit *again = visit_open();
+    visit_say(again, "{\"type\":\"rejoin\",\"token\":\"%s\"}", first_text(&player->heard, "token"));
+    pass_ms(1000);
+    assert_string_equal(first_text(&again->heard, "outcome"), "won");
+    assert_int_equal(times_heard(again, "step0"), inputs == 16);
+  }
+  virtual_close();
+}
+
 static void a_round_lasts_30_days_at_most(void **state) {
   (void)state;
   for (int added_ms = 0; added_ms <= 1; added_ms++) {
@@ -241,6 +262,7 @@ int main(void) {
       cmocka_unit_test(the_hosts_lobby_waits_empty_for_a_day),
       cmocka_unit_test(spectators_miss_the_views_past_8_mib_but_get_the_last),
       cmocka_unit_test(a_round_is_abandoned_when_its_journal_passes_32_mib),
+      cmocka_unit_test(a_finished_round_comes_back_with_its_view_up_to_a_journal_of_256_kib),
       cmocka_unit_test(a_round_lasts_30_days_at_most),
       cmocka_unit_test(a_script_may_do_four_million_units_of_work_a_second),
   };
