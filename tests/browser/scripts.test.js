@@ -74,12 +74,12 @@ test('the typing race, on a phone against a rival', async (t) => {
 });
 
 test('a script with no page', async (t) => {
-  const script = `local game = { inputs = { step = "integer" } }
-    function game.input(data) if tickd.add_score(data.step) == 5 then tickd.finish("won") end end
+  const script = `local game = { inputs = { step = "integer?" } }
+    function game.input(data) if tickd.add_score(data.step or 1) == 5 then tickd.finish("won") end end
     function game.view()
       return { score = tickd.score(), note = "<i>hi</i>", board = { { 1, 2 }, { 3, 4 } },
         clock = tickd.motion { start = 0, rate = 1, at = 0, max = 0.25 },
-        actions = { { label = "More", input = { step = 1 } } } }
+        actions = { { label = "More", input = { step = 1 } }, { label = "Usual", input = {} } } }
     end
     return game`;
   const config = '[challenge count]\ngame = count.lua\n';
@@ -87,6 +87,7 @@ test('a script with no page', async (t) => {
   const page = await openPage(t, `${daemon.url}/play/count`);
   await enter(page, 'Ada');
   await page.getByRole('button', { name: 'More' }).press('Enter');
+  await page.getByRole('button', { name: 'Usual' }).click();
   const send = async (json) => {
     await page.getByLabel('Input, as JSON').fill(json);
     await page.keyboard.press('Enter');
@@ -96,7 +97,7 @@ test('a script with no page', async (t) => {
     await page.locator('#stage').getByText(text).waitFor();
   }
   await assertAccessible(page);
-  await send('{"step": 4}');
+  await send('{"step": 3}');
   assert.equal(await finalScore(page), '5');
 });
 

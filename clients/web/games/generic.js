@@ -61,7 +61,7 @@ function makeForm(send, problem) {
 /**
  * Buttons are reused, so that the focus stays where it is.
  * @param {HTMLElement} row
- * @param {{label?: string, input: unknown}[]} actions
+ * @param {{label?: string, input: object}[]} actions
  * @param {(data: unknown) => void} send
  */
 function showActions(row, actions, send) {
@@ -69,7 +69,8 @@ function showActions(row, actions, send) {
   actions.forEach(({ label, input }, index) => {
     const button = row.children[index] ?? row.appendChild(el('button', { class: 'primary' }));
     setText(button, label ?? JSON.stringify(input));
-    /** @type {HTMLElement} */ (button).onclick = () => send(input);
+    // An empty Lua table comes as an array, but an input is always an object.
+    /** @type {HTMLElement} */ (button).onclick = () => send({ ...input });
   });
 }
 
