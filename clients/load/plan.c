@@ -232,6 +232,7 @@ static bool imply_thresholds(Plan *plan, Failure *failure) {
       {{"errors", 0}},
       {{"lost", 0}},
       {{"input.p99", 25}, true},
+      {{"mispredicted", 1}, true},
       {{"deadline.p99", 5}, true},
       {{"dropped.max", 0}, true},
   };
