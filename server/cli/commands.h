@@ -1,6 +1,7 @@
 // Subcommands. Each is one table row and one function; flags and help follow from the row.
 #pragma once
 
+#include "cli/config_file.h"
 #include "proto/errors.h"
 
 enum { MAX_FLAGS = 16 };
@@ -29,7 +30,11 @@ typedef struct Command {
   Flag flags[MAX_FLAGS];
 } Command;
 
-#define DEFAULT_STATE_DIR "tickd-state"
+#define STATE_FLAG                                                                                 \
+  {                                                                                                \
+    "state", "DIR",                                                                                \
+        "the folder for results and secrets (default: the config's, or " DEFAULT_STATE_DIR ")"     \
+  }
 
 // The flag's value, "" for a switch that is on, or NULL.
 const char *flag_text(const Arguments *arguments, const char *name);

@@ -21,8 +21,8 @@ static bool run_check(const Arguments *arguments, Failure *failure) {
 
 #define CHALLENGE_FLAGS                                                                            \
   {"challenge", "NAME", "the challenge", .required = true},                                        \
-      {"config", "FILE", "the daemon's config, for its state, store and public_url"},              \
-      {"state", "DIR", "the daemon's state folder (default: " DEFAULT_STATE_DIR ")"}, {            \
+      {"config", "FILE", "the daemon's config, for its state, store and public_url"}, STATE_FLAG,  \
+  {                                                                                                \
     "url", "URL", "the daemon's address in links (default: public_url)"                            \
   }
 

@@ -254,6 +254,9 @@ Config *config_read(const char *path, Failure *failure) {
   else
     failure->code = ERROR_BAD_CONFIG;
   buffer_free(&text);
+  // In the working folder, a start from another one would find no results, codes or spent attempts.
+  if (config && !config->server.state_dir)
+    config->server.state_dir = path_beside(path, DEFAULT_STATE_DIR);
   return config;
 }
 

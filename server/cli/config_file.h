@@ -3,6 +3,8 @@
 
 #include "contest/config.h"
 
+#define DEFAULT_STATE_DIR "tickd-state"
+
 // `path` NULL gives the demo. An error's message is "FILE:LINE: cause". The caller releases it.
 Config *config_read(const char *path, Failure *failure);
 // The same for a file that has been read already.

@@ -73,7 +73,7 @@ static bool verify(const Arguments *arguments, Failure *failure) {
 const Command host_commands[] = {
     {"ctl", "[ACTION]", "Control a running daemon. Without an action, list the actions", ctl_run,
      .max_operands = 1,
-     .flags = {{"state", "DIR", "the daemon's state folder (default " DEFAULT_STATE_DIR ")"},
+     .flags = {STATE_FLAG,
                {"config", "FILE", "the daemon's config, for its state folder"},
                {"url", "URL", "a daemon elsewhere; its token is read from TICKD_ADMIN_TOKEN"},
                {"json", NULL, "print the daemon's reply as it is"},

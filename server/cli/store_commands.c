@@ -164,7 +164,7 @@ static bool run_move(const Arguments *arguments, Failure *failure) {
 }
 
 #define WHICH_STORE                                                                                \
-  {"state", "DIR", "the state folder (default: the config's, or " DEFAULT_STATE_DIR ")"}, {        \
+  STATE_FLAG, {                                                                                    \
     "config", "FILE", "the config file, for its state folder and store"                            \
   }
 

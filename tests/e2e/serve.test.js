@@ -36,6 +36,26 @@ test('binds loopback alone, and says where the token is on each start', async (t
   assert.ok(!existsSync(join(daemon.stateDir, 'address')));
 });
 
+test('the state stays with its config, from whatever folder a command is run', async (t) => {
+  const dir = tempDir(t, { 'class.ini': `${config}entry = code\n` });
+  const codes = [
+    'codes',
+    '--config',
+    join(dir, 'class.ini'),
+    '--challenge',
+    'memory',
+    '--count',
+    '1',
+  ];
+  const [first, second] = [
+    await tickd(codes, { cwd: tempDir(t) }),
+    await tickd(codes, { cwd: tempDir(t) }),
+  ];
+  assert.match(first.stdout, /#code=/);
+  assert.equal(second.stdout, first.stdout);
+  assert.ok(existsSync(join(dir, 'tickd-state/tickd.db')));
+});
+
 test('says why it cannot start', async (t) => {
   const daemon = await startDaemon(t, { config });
   const state = ['--state', tempDir(t)];
