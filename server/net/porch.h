@@ -9,6 +9,9 @@
 
 #include "base/system_clock.h"
 
+// How long a request may take from its first byte. libwebsockets must wait as long for a body.
+enum { PORCH_REQUEST_SECONDS = 10 };
+
 typedef struct Porch Porch;
 
 Porch *porch_new(uv_loop_t *loop, const SystemClock *clock);

@@ -259,6 +259,7 @@ static bool open_context(Worker *worker) {
                                            .gid = -1,
                                            .alpn = "http/1.1",
                                            .max_http_header_data = HEADER_BYTES,
+                                           .timeout_secs = PORCH_REQUEST_SECONDS,
                                            .retry_and_idle_policy = &no_pings};
   if (worker->site->tls) {
     info.options |= LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT | LWS_SERVER_OPTION_CREATE_VHOST_SSL_CTX;

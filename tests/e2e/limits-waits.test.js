@@ -10,6 +10,7 @@ import { sanitized } from './capped.js';
 import { startDaemon, waitFor } from './harness.js';
 import { winMemory } from './hosting.js';
 import { startPostgres } from './postgres.js';
+import { head, openRaw } from './raw.js';
 
 const config = '[challenge c]\ngame = memory\ngame.pairs = 1\n';
 
@@ -58,6 +59,15 @@ describe('waits', { concurrency: true }, () => {
     t.after(() => postgres.close());
     const shell = ['psql', '-XqAt', postgres.url];
     await assertWaitsForLock(await starting, 3000, () => lock(t, shell, 'BEGIN; LOCK attempts'));
+  });
+
+  test('a body may stand still for longer than libwebsockets would wait', async (t) => {
+    const raw = await openRaw(await startDaemon(t, { ...sanitized, config }));
+    raw.write(`${head('GET /healthz', { 'Content-Length': 2 })}{`);
+    await sleep(6500);
+    raw.write('}');
+    await waitFor(() => raw.ended);
+    assert.match(String(raw.bytes), /^HTTP\/1.1 200/);
   });
 
   test('a webhook has 15 s to answer, and is then tried again', async (t) => {
