@@ -9,27 +9,43 @@
 
 enum { MOST_BYTES_READ = 16 << 20, STEP_BYTES = 512 << 10, CHUNK_OVERHEAD_BYTES = 48 };
 
+// Where a piece lies among the batches. Rounds 2^32 apart would only be cut into more chunks.
+typedef struct {
+  uint32_t round, at;
+} Mark;
+
 // A stable radix sort, so that each round's pieces stay in the order written.
 static void sort_by_round(Buffer *buffer) {
-  size_t count = buffer->length / sizeof(Piece);
-  Piece *pieces = (Piece *)buffer->bytes, *spare = memory_resize(NULL, buffer->length);
-  uint64_t differing = 0;
+  size_t count = buffer->length / sizeof(Mark);
+  Mark *marks = (Mark *)buffer->bytes, *spare = memory_resize(NULL, buffer->length);
+  uint32_t differing = 0;
   for (size_t i = 0; i < count; i++)
-    differing |= (uint64_t)(pieces[i].round ^ pieces[0].round);
-  for (int shift = 0; shift < 64 && differing >> shift; shift += 8) {
+    differing |= marks[i].round ^ marks[0].round;
+  for (int shift = 0; shift < 32 && differing >> shift; shift += 8) {
     size_t starts[257] = {0};
     for (size_t i = 0; i < count; i++)
-      starts[(pieces[i].round >> shift & 0xff) + 1]++;
+      starts[(marks[i].round >> shift & 0xff) + 1]++;
     for (int digit = 0; digit < 256; digit++)
       starts[digit + 1] += starts[digit];
     for (size_t i = 0; i < count; i++)
-      spare[starts[pieces[i].round >> shift & 0xff]++] = pieces[i];
-    Piece *sorted = spare;
-    spare = pieces;
-    pieces = sorted;
+      spare[starts[marks[i].round >> shift & 0xff]++] = marks[i];
+    Mark *sorted = spare;
+    spare = marks;
+    marks = sorted;
   }
   free(spare);
-  *buffer = (Buffer){(char *)pieces, buffer->length, buffer->length};
+  *buffer = (Buffer){(char *)marks, buffer->length, buffer->length};
+}
+
+static bool has_piece(const Settlement *settlement) {
+  return settlement->next < settlement->marks.length / sizeof(Mark);
+}
+
+static Piece next_piece(const Settlement *settlement) {
+  size_t at = ((const Mark *)settlement->marks.bytes)[settlement->next].at;
+  Piece piece = {0};
+  batch_next(&BYTES(settlement->batches.bytes + at, settlement->batches.length - at), &piece);
+  return piece;
 }
 
 static void read_batches(Settlement *settlement, Sql *sql, int64_t node) {
@@ -50,34 +66,35 @@ static void read_batches(Settlement *settlement, Sql *sql, int64_t node) {
     buffer_add(&settlement->batches, batch.bytes, batch.length);
   }
   SqlValue all = BYTES(settlement->batches.bytes, settlement->batches.length);
-  for (Piece piece; batch_next(&all, &piece);)
-    buffer_add(&settlement->pieces, &piece, sizeof piece);
+  Piece piece;
+  for (size_t at = 0; batch_next(&all, &piece); at = settlement->batches.length - all.length)
+    buffer_add(&settlement->marks, &(Mark){(uint32_t)piece.round, (uint32_t)at}, sizeof(Mark));
   settlement->cut_short = settlement->batches.length >= MOST_BYTES_READ;
-  sort_by_round(&settlement->pieces);
+  sort_by_round(&settlement->marks);
 }
 
 static void write_chunks(Settlement *settlement, Sql *sql) {
-  const Piece *pieces = (const Piece *)settlement->pieces.bytes;
-  size_t count = settlement->pieces.length / sizeof *pieces, next = settlement->next, written = 0;
+  size_t written = 0;
   Buffer chunk = {0};
-  while (next < count && written < STEP_BYTES) {
-    const Piece *first = &pieces[next];
+  while (has_piece(settlement) && written < STEP_BYTES) {
+    const Piece first = next_piece(settlement);
     chunk.length = 0;
-    while (next < count && pieces[next].round == first->round &&
-           pieces[next].offset >= first->offset &&
-           piece_append(&pieces[next], first->offset, &chunk))
-      next++;
+    for (; has_piece(settlement); settlement->next++) {
+      Piece piece = next_piece(settlement);
+      if (piece.round != first.round || piece.offset < first.offset ||
+          !piece_append(&piece, first.offset, &chunk))
+        break;
+    }
     SQL_RUN(sql,
             "INSERT INTO chunks SELECT number, $2, $3, $4 FROM rounds"
             " WHERE number = $1 AND journal = 0 ON CONFLICT (round, start)"
             " DO UPDATE SET checksum = excluded.checksum, bytes = excluded.bytes"
             " WHERE length(excluded.bytes) > length(chunks.bytes)",
-            INT(first->round), INT(first->offset), INT(journal_checksum(chunk.bytes, chunk.length)),
+            INT(first.round), INT(first.offset), INT(journal_checksum(chunk.bytes, chunk.length)),
             BYTES(chunk.bytes, chunk.length));
     written += chunk.length + CHUNK_OVERHEAD_BYTES;
   }
   buffer_free(&chunk);
-  settlement->next = next;
   SQL_RUN(sql, "UPDATE counters SET bytes = bytes + $1", INT(written));
 }
 
@@ -87,7 +104,7 @@ bool settlement_step(Settlement *settlement, Sql *sql, int64_t node) {
     settlement->read = true;
     return settlement->last_batch && sql_ok(sql);
   }
-  if (settlement->next * sizeof(Piece) < settlement->pieces.length) {
+  if (has_piece(settlement)) {
     write_chunks(settlement, sql);
     return sql_ok(sql);
   }
@@ -100,7 +117,7 @@ bool settlement_step(Settlement *settlement, Sql *sql, int64_t node) {
 
 void settlement_free(Settlement *settlement) {
   buffer_free(&settlement->batches);
-  buffer_free(&settlement->pieces);
+  buffer_free(&settlement->marks);
   *settlement = (Settlement){0};
 }
 

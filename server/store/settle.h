@@ -7,7 +7,7 @@
 // Starts as `(Settlement){0}`.
 typedef struct {
   Buffer batches; // those read, end to end: one block, which goes back to the system afterwards
-  Buffer pieces;  // Piece values, sorted
+  Buffer marks;   // one for each piece, sorted by round
   size_t next;    // the first piece that is not yet in a chunk
   int64_t last_batch;
   bool read, cut_short;

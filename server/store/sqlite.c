@@ -232,7 +232,7 @@ static void write_format(Sql *sql, int64_t version) {
 static void accept_database(Sql *sql) {
   sqlite3_db_config(database_of(sql), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
   script(sql, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
-              "PRAGMA cache_size = -1024; PRAGMA journal_size_limit = 16777216");
+              "PRAGMA cache_size = -800; PRAGMA journal_size_limit = 16777216");
 }
 
 static void compact(Sql *sql) {
