@@ -85,29 +85,17 @@ int64_t zone_instant_ms(const char *zone, int64_t local_ms) {
 }
 
 DateText date_format(int64_t local_ms) {
-  DateText out = date_format_iso(local_ms);
-  out.text[strlen("2027-03-01")] = ' ';
-  out.text[local_ms / 1000 % 60 ? strlen("2027-03-01 09:00:01") : strlen("2027-03-01 09:00")] =
-      '\0';
+  struct tm fields = fields_of(local_ms);
+  DateText out;
+  strftime(out.text, sizeof out.text, fields.tm_sec ? "%F %T" : "%F %R", &fields);
   return out;
 }
 
-// By hand, as strftime took a quarter of an export's time.
 DateText date_format_iso(int64_t instant_ms) {
   struct tm fields = fields_of(instant_ms);
-  const int parts[] = {fields.tm_year + 1900,   fields.tm_mon + 1, fields.tm_mday,
-                       fields.tm_hour,          fields.tm_min,     fields.tm_sec,
-                       (int)(instant_ms % 1000)};
-  DateText out = {"0000-00-00T00:00:00.000Z"};
-  char *end = out.text;
-  for (size_t i = 0; i < sizeof parts / sizeof *parts; i++, end++) {
-    char *start = end;
-    while (*end == '0')
-      end++;
-    unsigned value = (unsigned)parts[i];
-    for (char *digit = end; digit > start; value /= 10)
-      *--digit = (char)('0' + value % 10);
-  }
+  DateText out;
+  size_t length = strftime(out.text, sizeof out.text, "%FT%T", &fields);
+  snprintf(out.text + length, sizeof out.text - length, ".%03uZ", (unsigned)(instant_ms % 1000));
   return out;
 }
 

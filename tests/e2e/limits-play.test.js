@@ -6,7 +6,7 @@ import { after, before, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SignJWT } from 'jose';
 import { KIB, MIB, plain, sanitized, times } from './capped.js';
-import { sourceDir, startDaemon, waitFor } from './harness.js';
+import { run, sourceDir, startDaemon, waitFor } from './harness.js';
 import { act, gather, look } from './hosting.js';
 
 // Each input asks for `n` of something.
@@ -214,6 +214,19 @@ test("a quiz's details keep 500 of the longest questions, and count the rest", a
   assert.ok(details.questions.length >= 500 && details.omitted > 0);
   assert.equal(details.questions.length + details.omitted, 550);
   assert.equal(details.questions[0].text, 'é'.repeat(100));
+});
+
+test('the host is shown the latest 400 windows of a challenge', async (t) => {
+  const server = await startDaemon(t, {
+    ...sanitized,
+    config: '[challenge c]\ngame = memory\nevery = day\n',
+  });
+  const days = times(401, (i) => new Date(Date.UTC(2020, 0, 1 + i)).toISOString().slice(0, 10));
+  const rows = days.map((day) => `('c', '${day}')`).join();
+  const sql = `INSERT INTO boards (challenge, window_id) VALUES ${rows}`;
+  await run('sqlite3', ['-cmd', '.timeout 30000', join(server.stateDir, 'tickd.db'), sql]);
+  const { challenges } = await look(server, 'challenges');
+  assert.deepEqual(challenges[0].windows, days.slice(1).reverse());
 });
 
 test("the host's figures take the latest attempts, and so many questions", async (t) => {
