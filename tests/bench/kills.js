@@ -14,7 +14,7 @@ const { attempts, inputs, rejoins } = await ordeal({
   kills: Number(values.kills),
   playMs: () => Math.random() * 1500,
   roundSeconds: 6,
-  flags: { sessions: values.sessions, bot: 'zigzag', pausers: 10 },
+  flags: { predictors: 50, sessions: values.sessions, bot: 'zigzag', pausers: 10 },
 });
 console.log(
   `${values.kills} kills and ${rejoins} rejoins: none of ${inputs} inputs was lost, and each of ` +

@@ -20,7 +20,14 @@ const { attempts, inputs, rejoins, memoryMib } = await ordeal({
   calmSeconds: (3 * seconds) / 4,
   reloadSeconds: 10,
   roundSeconds: 20,
-  flags: { sessions: values.sessions, churn: 45, storm: 25, pausers: 10, 'slow-readers': 2 },
+  flags: {
+    predictors: 50,
+    sessions: values.sessions,
+    churn: 45,
+    storm: 25,
+    pausers: 10,
+    'slow-readers': 2,
+  },
 });
 console.log(
   `${kills} kills and ${rejoins} rejoins: none of ${inputs} inputs was lost, and each of ` +

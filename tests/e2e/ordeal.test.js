@@ -12,7 +12,16 @@ test('kills, reloads, churn and storms break no promise', async () => {
     calmSeconds: 2,
     roundSeconds: 1,
     deadline: 'wall', // or each round left behind would wait 30 s for its player
-    flags: { sessions: 20, bot: 'zigzag', rate: 20, churn: 3, storm: 1.5, pausers: 20, ramp: 0 },
+    flags: {
+      predictors: 50,
+      sessions: 20,
+      bot: 'zigzag',
+      rate: 20,
+      churn: 3,
+      storm: 1.5,
+      pausers: 20,
+      ramp: 0,
+    },
   });
   assert.ok(attempts >= 20 && inputs > 0 && rejoins > 0);
 });
