@@ -11,7 +11,7 @@
 #include "text/unicode.h"
 
 enum { NAME, PERSON, FIRST_NAME, LAST_NAME, ID, EMAIL, EXTRA_TIME, COLUMN_COUNT };
-// Leaves room in a player id for the prefix and a namesake's number.
+// Leaves room in a player id for the prefix.
 enum { KEY_BYTES = LIMIT_PLAYER_ID_BYTES - 16 };
 
 static const TableColumn columns[COLUMN_COUNT] = {
@@ -121,32 +121,28 @@ static int compare_people(const void *a, const void *b) {
   return order ? order : (first > second) - (first < second);
 }
 
-// Two people may have one name, but not one id.
-static bool tell_apart(ClassList *list, const Table *table, Failure *failure) {
-  Person **sorted = memory_zeroed(list->count * sizeof *sorted);
+// Their order cannot tell two people apart: sorting the list would swap their codes and results.
+static bool check_distinct(ClassList *list, const Table *table, Failure *failure) {
+  Person **sorted = list->by_player = memory_zeroed(list->count * sizeof *sorted);
   for (size_t i = 0; i < list->count; i++)
     sorted[i] = &list->people[i];
   qsort(sorted, list->count, sizeof *sorted, compare_people);
-  bool valid = true;
-  for (size_t first = 0, i = 1; valid && i < list->count; i++) {
-    Person *person = sorted[i];
-    if (strcmp(person->player, sorted[first]->player) != 0) {
-      first = i;
-    } else if (*person->id || *sorted[first]->id) {
-      valid = table_fail(table, (size_t)(person - list->people), table_place(table, ID), failure,
-                         "row %zu has the same id",
-                         table_row_number(table, (size_t)(sorted[first] - list->people)));
-    } else {
-      // Two spaces, which no folded name has.
-      Buffer player = {0};
-      buffer_printf(&player, "%s  %zu", person->player, i - first + 1);
-      free(person->player);
-      person->player = buffer_text(&player);
-      list->namesakes++;
-    }
+  for (size_t i = 1; i < list->count; i++) {
+    const Person *earlier = sorted[i - 1], *person = sorted[i];
+    if (strcmp(person->player, earlier->player) != 0)
+      continue;
+    size_t row = (size_t)(person - list->people);
+    size_t other = table_row_number(table, (size_t)(earlier - list->people));
+    if (*person->id || *earlier->id)
+      return table_fail(table, row, table_place(table, ID), failure, "row %zu has the same id",
+                        other);
+    return table_fail(
+        table, row, name_place(table), failure,
+        "row %zu is also \"%.60s\". Add an initial to the name of whoever has no code "
+        "yet, or give them an id in a column \"id\"",
+        other, person->name);
   }
-  free(sorted);
-  return valid;
+  return true;
 }
 
 static bool read_people(ClassList *list, const char *file_name, const Table *table,
@@ -168,7 +164,7 @@ static bool read_people(ClassList *list, const char *file_name, const Table *tab
     if (!read_person(table, row, &list->people[row], failure))
       return false;
   }
-  return tell_apart(list, table, failure);
+  return check_distinct(list, table, failure);
 }
 
 bool class_list_parse(ClassList *list, const char *file_name, const char *bytes, size_t length,
@@ -180,6 +176,15 @@ bool class_list_parse(ClassList *list, const char *file_name, const char *bytes,
   return valid;
 }
 
+static int compare_with_player(const void *player, const void *person) {
+  return strcmp(player, (*(Person *const *)person)->player);
+}
+
+bool class_list_has(const ClassList *list, const char *player) {
+  return bsearch(player, list->by_player, list->count, sizeof *list->by_player,
+                 compare_with_player);
+}
+
 void class_list_free(ClassList *list) {
   for (size_t i = 0; i < list->count; i++) {
     free(list->people[i].player);
@@ -188,4 +193,5 @@ void class_list_free(ClassList *list) {
     free(list->people[i].email);
   }
   free(list->people);
+  free(list->by_player);
 }

@@ -20,7 +20,7 @@ typedef struct {
   size_t count;
   bool has_ids, has_emails;
   bool lacks_headings;
-  size_t namesakes; // people told apart only by their order
+  Person **by_player; // sorted; NULL in a numbered list
 } ClassList;
 
 // People without names, who choose their own.
@@ -28,4 +28,6 @@ ClassList class_list_numbered(size_t count);
 // Reads a CSV file's bytes. Call class_list_free whether or not it worked.
 bool class_list_parse(ClassList *list, const char *file_name, const char *bytes, size_t length,
                       Failure *failure);
+// Only for a list that was parsed.
+bool class_list_has(const ClassList *list, const char *player);
 void class_list_free(ClassList *list);

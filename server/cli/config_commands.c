@@ -41,6 +41,7 @@ const Command config_commands[] = {
                {"list", "FILE", "a class list in CSV, with a column of names"},
                {"count", "N", "or this many, for players who choose their names"},
                {"replace", "NUMBER", "cancel the code with this number, and make a new one"},
+               {"add", NULL, "keep the codes of people who are not on this list"},
                {"rename", NULL, "let the list change the names that its ids had"}}},
     {0},
 };

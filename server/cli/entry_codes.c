@@ -83,7 +83,7 @@ static bool issue_code(Issue *issue, Sql *sql, const Person *person, Code *code)
     if (theirs && !codes_add(sql, challenge, code->text, &retired))
       return false;
   }
-  issue->fresh += !*found.player;
+  issue->fresh += !*found.player || found.cancelled;
   snprintf(holder.player, sizeof holder.player, "%s", person->player);
   snprintf(holder.name, sizeof holder.name, "%s", person->name);
   return codes_add(sql, challenge, code->text, &holder);
@@ -97,6 +97,49 @@ static bool issue_codes(StoreJob *job, Sql *sql) {
       return false;
   }
   return true;
+}
+
+// Cancels some of the codes of people whom the list no longer has.
+typedef struct {
+  StoreJob job;
+  const char *challenge;
+  const ClassList *list;
+  CodeSweep from, to;
+  Buffer report;
+} Farewell;
+
+static bool has_left(void *context, const CodeHolder *holder) {
+  Farewell *farewell = context;
+  if (class_list_has(farewell->list, holder->player))
+    return false;
+  buffer_printf(&farewell->report, "Cancelled the code of %s, who is not on the list.\n",
+                holder->name);
+  return true;
+}
+
+static bool cancel_codes(StoreJob *job, Sql *sql) {
+  Farewell *farewell = CONTAINER_OF(job, Farewell, job);
+  farewell->to = farewell->from;
+  farewell->report.length = 0;
+  return codes_cancel(sql, farewell->challenge, &farewell->to, has_left, farewell);
+}
+
+static bool cancel_leavers(const Desk *desk, const ClassList *list, Failure *failure) {
+  bool done = true, any = false;
+  for (CodeSweep sweep = {0}; done && !sweep.done;) {
+    Farewell farewell = {{.mode = STORE_WRITE, .run = cancel_codes}, desk->challenge, list, sweep};
+    done = store_run_or_fail(desk->store, &farewell.job, failure);
+    if (done && farewell.report.length) {
+      fputs(buffer_text(&farewell.report), stderr);
+      any = true;
+    }
+    sweep = farewell.to;
+    buffer_free(&farewell.report);
+  }
+  if (any)
+    fputs("To undo that, run this with a list that has them. With --add, a list cancels nobody.\n",
+          stderr);
+  return done;
 }
 
 // Finds the one whose line --replace names by its number.
@@ -141,8 +184,6 @@ static bool print_codes(const ClassList *list, const Code *codes, const char *li
 static void print_remarks(const ClassList *list, size_t fresh) {
   if (list->lacks_headings)
     fputs("The list has no heading \"name\", so every row was taken as a name.\n", stderr);
-  if (list->namesakes)
-    fputs("Some people have the same name. Keep their order, or they will swap codes.\n", stderr);
   fprintf(stderr, "%zu new, %zu as before.\n", fresh, list->count - fresh);
 }
 
@@ -165,6 +206,8 @@ static bool issue_list(const Desk *desk, const Arguments *arguments, const Class
     done = store_run_or_fail(desk->store, &issue.job, failure);
     fresh += issue.fresh;
   }
+  if (done && flag_text(arguments, "list") && !flag_text(arguments, "add"))
+    done = cancel_leavers(desk, list, failure);
   char *link = done ? desk_link(desk, arguments) : NULL;
   done = done && print_codes(list, codes, link, failure);
   if (done)

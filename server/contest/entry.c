@@ -133,7 +133,7 @@ static bool admit_holder(const CodeLookup *lookup, Player *player, Failure *fail
     failure->retry_after_seconds = 1;
     return false;
   }
-  if (!*lookup->holder.player)
+  if (!*lookup->holder.player || lookup->holder.cancelled)
     return refuse_wrong_code(lookup->contest, lookup->guess,
                              "That code is not valid for this challenge. Check it for typing "
                              "mistakes, or ask the organiser.",

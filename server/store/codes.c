@@ -4,6 +4,8 @@
 
 #include "store/sql.h"
 
+enum { CODES_IN_A_SWEEP = 500 };
+
 typedef struct {
   uint8_t bytes[crypto_hash_sha256_BYTES];
 } CodeHash;
@@ -21,8 +23,8 @@ static CodeHash hash_code(const char *challenge, const char *code) {
 bool codes_add(Sql *sql, const char *challenge, const char *code, const CodeHolder *holder) {
   CodeHash hash = hash_code(challenge, code);
   SQL_RUN(sql,
-          "INSERT INTO codes VALUES ($1, $2, $3, $4, $5) ON CONFLICT (challenge, hash)"
-          " DO UPDATE SET player = $3, name = $4, extra_ns = $5",
+          "INSERT INTO codes VALUES ($1, $2, $3, $4, $5, 0) ON CONFLICT (challenge, hash)"
+          " DO UPDATE SET player = $3, name = $4, extra_ns = $5, cancelled = 0",
           TEXT(challenge), BYTES(hash.bytes, sizeof hash.bytes), TEXT(holder->player),
           TEXT(holder->name), INT(holder->extra_ns));
   return sql_ok(sql);
@@ -41,16 +43,42 @@ bool codes_find_name(Sql *sql, const char *challenge, const char *player,
   return sql_ok(sql);
 }
 
+#define SELECT_HOLDERS "SELECT player, name, extra_ns, cancelled, hash FROM codes"
+
+static void read_holder(SqlRows *rows, CodeHolder *holder) {
+  sql_copy_text(rows, 0, holder->player, sizeof holder->player);
+  sql_copy_text(rows, 1, holder->name, sizeof holder->name);
+  holder->extra_ns = sql_integer(rows, 2);
+  holder->cancelled = sql_integer(rows, 3);
+}
+
 bool codes_find(Sql *sql, const char *challenge, const char *code, CodeHolder *holder) {
   CodeHash hash = hash_code(challenge, code);
-  SqlRows *rows =
-      SQL_QUERY(sql, "SELECT player, name, extra_ns FROM codes WHERE challenge = $1 AND hash = $2",
-                TEXT(challenge), BYTES(hash.bytes, sizeof hash.bytes));
+  SqlRows *rows = SQL_QUERY(sql, SELECT_HOLDERS " WHERE challenge = $1 AND hash = $2",
+                            TEXT(challenge), BYTES(hash.bytes, sizeof hash.bytes));
   *holder = (CodeHolder){0};
-  if (sql_next(rows)) {
-    sql_copy_text(rows, 0, holder->player, sizeof holder->player);
-    sql_copy_text(rows, 1, holder->name, sizeof holder->name);
-    holder->extra_ns = sql_integer(rows, 2);
+  if (sql_next(rows))
+    read_holder(rows, holder);
+  return sql_ok(sql);
+}
+
+bool codes_cancel(Sql *sql, const char *challenge, CodeSweep *sweep, CodeTest has_left,
+                  void *context) {
+  CodeHash after, picked[CODES_IN_A_SWEEP];
+  memcpy(after.bytes, sweep->last_hash, sizeof after.bytes);
+  SqlRows *rows =
+      SQL_QUERY(sql, SELECT_HOLDERS " WHERE challenge = $1 AND hash > $2 ORDER BY hash LIMIT $3",
+                TEXT(challenge), BYTES(after.bytes, sizeof after.bytes), INT(CODES_IN_A_SWEEP));
+  size_t seen = 0, count = 0;
+  for (CodeHolder holder; sql_next(rows); seen++) {
+    read_holder(rows, &holder);
+    sql_copy_bytes(rows, 4, sweep->last_hash, sizeof sweep->last_hash);
+    if (*holder.player && *holder.name && !holder.cancelled && has_left(context, &holder))
+      memcpy(picked[count++].bytes, sweep->last_hash, sizeof sweep->last_hash);
   }
+  sweep->done = seen < CODES_IN_A_SWEEP;
+  for (size_t i = 0; i < count; i++)
+    SQL_RUN(sql, "UPDATE codes SET cancelled = 1 WHERE challenge = $1 AND hash = $2",
+            TEXT(challenge), BYTES(picked[i].bytes, sizeof picked[i].bytes));
   return sql_ok(sql);
 }

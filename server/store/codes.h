@@ -9,7 +9,15 @@ typedef struct {
   char player[LIMIT_PLAYER_ID_BYTES + 1]; // empty if there is no such code
   char name[LIMIT_NAME_BYTES + 1];        // may be empty
   int64_t extra_ns;
+  bool cancelled; // it lets nobody in, but is still theirs if it is added again
 } CodeHolder;
+
+// A place among a challenge's codes. Zero is the start.
+typedef struct {
+  uint8_t last_hash[32];
+  bool done;
+} CodeSweep;
+typedef bool (*CodeTest)(void *context, const CodeHolder *holder);
 
 // Adds a code, or changes whose it is. A player may have several.
 bool codes_add(Sql *sql, const char *challenge, const char *code, const CodeHolder *holder);
@@ -17,3 +25,7 @@ bool codes_add(Sql *sql, const char *challenge, const char *code, const CodeHold
 bool codes_find_name(Sql *sql, const char *challenge, const char *player,
                      char name[LIMIT_NAME_BYTES + 1]);
 bool codes_find(Sql *sql, const char *challenge, const char *code, CodeHolder *holder);
+// Goes through the next few hundred codes that work and have a name, and cancels those that
+// `has_left` picks.
+bool codes_cancel(Sql *sql, const char *challenge, CodeSweep *sweep, CodeTest has_left,
+                  void *context);

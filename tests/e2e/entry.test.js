@@ -14,6 +14,7 @@ const config = [
   section('prize', 'entry = ticket', 'attempts = 2'),
   section('quick', 'entry = ticket', 'attempts = 2', 'duration = 50ms'),
   section('class', 'entry = code', 'attempts = 1'),
+  section('roll', 'entry = code'),
   section('guessed', 'entry = code'),
   section('future', `opens = ${new Date(Date.now() + 2 * 86400_000).toISOString()}`),
   section('past', 'closes = 2001-01-01 09:00'),
@@ -175,6 +176,32 @@ test('a class list gives codes that last, and can be replaced', async () => {
   assert.equal((await tryJoin('class', { code: third.codes[1] })).attempt, zoe.joined.attempt);
   assert.equal((await tryJoin('guessed', { code: third.codes[1] })).code, 'code_invalid');
   assert.equal((await tryJoin('class', { name: 'Ada' })).code, 'code_required');
+});
+
+test('a list cancels the codes of those who left it, until they are back', async () => {
+  const list = join(daemon.dir, 'roll.csv');
+  const codesFor = (names, ...flags) => {
+    writeFileSync(list, `name\n${names.join('\n')}\n`);
+    return makeCodes('roll', '--list', list, ...flags);
+  };
+  const admits = async (code) => (await tryJoin('roll', { code })).type === 'joined';
+  const crowd = Array.from({ length: 600 }, (_, i) => `Pupil ${i}`);
+  const [numbered] = (await makeCodes('roll', '--count', '1')).codes;
+  const [ada, bo] = (await codesFor(['Ada', 'Bo', ...crowd])).codes;
+  await codesFor(['Cy'], '--add');
+  assert.ok(await admits(bo));
+
+  const { stderr } = await codesFor(['Cy', 'Ada']);
+  assert.match(stderr, /Cancelled the code of Bo,/);
+  assert.equal(stderr.match(/Cancelled/g).length, 601);
+  assert.deepEqual(await Promise.all([ada, bo, numbered].map(admits)), [true, false, true]);
+  assert.doesNotMatch((await codesFor(['Cy', 'Ada'])).stderr, /Cancelled/);
+
+  const twins = await codesFor(['Bo', 'BO']);
+  assert.match(twins.stderr, /row 3, .* row 2 is also "BO"\. Add an initial/);
+  assert.deepEqual([twins.status, await admits(ada), await admits(bo)], [1, true, false]);
+  assert.equal((await codesFor(['Ada', 'Bo'])).codes[1], bo);
+  assert.ok(await admits(bo));
 });
 
 test("links made before the daemon starts lead to the config's address", async (t) => {

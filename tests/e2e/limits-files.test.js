@@ -99,7 +99,7 @@ for (const [heading, key, most, unit = ''] of [
   );
 }
 
-const pupil = (i) => `Pupil ${i % 7},${'e'.repeat(800)}@example.org`;
+const pupil = (i) => `Pupil ${i},${'e'.repeat(800)}@example.org`;
 testLimit(
   'bytes of a class list',
   16 * MIB,

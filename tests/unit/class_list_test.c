@@ -58,16 +58,15 @@ static void an_error_names_row_and_column(void **state) {
   assert_reads("name\n", "class.csv: a list needs from 1");
 }
 
-static void namesakes_are_different_players(void **state) {
+static void namesakes_with_ids_are_different_players(void **state) {
   (void)state;
-  const char csv[] = "name\nAlex\nAlex 2\nALEX\n#1\n";
+  const char csv[] = "name,id\nAlex,\nAlex 2,\nALEX,7\n#1,\n";
   ClassList list;
   Failure failure;
   assert_true(class_list_parse(&list, "class.csv", csv, strlen(csv), &failure));
-  assert_int_equal(list.namesakes, 1);
   assert_string_equal(list.people[0].player, "code:alex");
   assert_string_equal(list.people[1].player, "code:alex 2");
-  assert_string_equal(list.people[2].player, "code:alex  2");
+  assert_string_equal(list.people[2].player, "code:7");
   assert_string_equal(list.people[3].player, "code:##1");
   class_list_free(&list);
 }
@@ -85,7 +84,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_way_of_saving_gives_the_same_list),
       cmocka_unit_test(an_error_names_row_and_column),
-      cmocka_unit_test(namesakes_are_different_players),
+      cmocka_unit_test(namesakes_with_ids_are_different_players),
       cmocka_unit_test(a_written_cell_is_never_a_formula),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
