@@ -1,10 +1,11 @@
 // Both built-in games, played to the end.
 import assert from 'node:assert/strict';
 import test from 'node:test';
+import { trackValue } from '../../clients/js/src/tickd.js';
 import { startDelayProxy } from '../e2e/delay-proxy.js';
 import { startDaemon, waitFor } from '../e2e/harness.js';
 import { PHONE, assertAccessible, enter, openPage } from './harness.js';
-import { basketX, tapWire } from './probes.js';
+import { basketX, tapWire, traceBasket } from './probes.js';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const config = `
@@ -65,6 +66,30 @@ test('on a 150 ms link the basket answers before the daemon does, then agrees wi
   await page.keyboard.up('ArrowRight');
   await waitFor(() => wire.seq === 2);
   await waitFor(async () => Math.abs((await basketX(page)) - wire.view.basket.start) <= 1);
+});
+
+test('the basket glides back when a pause turns out to have begun earlier', async (t) => {
+  const daemon = await startDaemon(t, { config });
+  const proxy = await startDelayProxy(t, daemon.port, 300);
+  const page = await openPage(t, `${proxy.url}/play/practice`);
+  const wire = tapWire(page);
+  await enter(page, 'Ada');
+  await waitFor(() => wire.clock?.id);
+  const restingX = () => trackValue(wire.view.basket, wire.clock);
+  const path = await traceBasket(page);
+  await page.keyboard.down('ArrowRight');
+  await page.keyboard.press('Escape');
+  await page.getByRole('button', { name: 'Resume' }).waitFor();
+  await waitFor(async () => Math.abs((await basketX(page)) - restingX()) <= 1);
+
+  // A frame may cover the basket's own speed, and the share of the way back that its length allows.
+  const steps = await path.jsonValue();
+  const furthest = Math.max(0, ...steps.map(({ x }) => x - restingX()));
+  assert.ok(steps.length > 0);
+  steps.slice(1).forEach(({ ms, x }, i) => {
+    const elapsedMs = ms - (steps[i - 1] ?? steps[i]).ms;
+    assert.ok(steps[i].x - x <= furthest * (elapsedMs / 80) + elapsedMs / 2 + 2, `a jump to ${x}`);
+  });
 });
 
 test('a phone steers by touch, sets the speed, and pauses into a menu that moves', async (t) => {

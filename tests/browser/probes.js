@@ -29,6 +29,21 @@ export function basketX(page) {
   });
 }
 
+/** A handle to a list that gets `{ms, x}` each time the basket is drawn. */
+export function traceBasket(page) {
+  return page.locator('canvas').evaluateHandle((canvas) => {
+    const steps = [];
+    const pen = canvas.getContext('2d');
+    const setTransform = pen.setTransform.bind(pen);
+    pen.setTransform = (...matrix) => {
+      const [x, y] = matrix.slice(4).map((pixels) => (pixels * 800) / canvas.width);
+      if (matrix[1] === 0 && Math.round(y) === 456) steps.push({ ms: performance.now(), x });
+      setTransform(...matrix);
+    };
+    return steps;
+  });
+}
+
 /** The countdown, in seconds. */
 export async function countdown(page) {
   const [minutes, seconds] = (await page.locator('#countdown-value').textContent()).split(':');

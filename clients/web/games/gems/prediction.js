@@ -13,6 +13,7 @@ const GONE_Y = 530;
 const SURE_REACH = 49;
 const BURST_SECONDS = 0.6;
 const BLEND_SECONDS = 0.08;
+const SETTLED_SECONDS = 0.001;
 // How long past the round trip a predicted catch waits for the daemon to agree.
 const PATIENCE_SECONDS = 0.25;
 
@@ -35,6 +36,9 @@ export class Prediction {
   #pending = [];
   /** How far the drawn basket still is from the predicted one, after a correction. */
   #offset = 0;
+  /** The clocks that the world is drawn at: `ahead`, with its jumps spread over a few frames. */
+  #drawn;
+  #drawnAtMs = performance.now();
   /** @type {Map<string, number>} the simulation time of each predicted catch, by object */
   #catches = new Map();
 
@@ -43,6 +47,7 @@ export class Prediction {
     this.#scene = scene;
     this.#basket = scene.view.basket;
     if (!scene.readOnly) scene.predict();
+    this.#drawn = { ...scene.ahead };
   }
 
   /** @param {number} direction is sent unless the basket has it once the pending inputs are read */
@@ -56,10 +61,10 @@ export class Prediction {
 
   /** Call on each change of the view. It turns any jump of the basket into a glide. */
   reconcile() {
-    const { view, pending, ahead, readOnly } = this.#scene;
+    const { view, pending, readOnly } = this.#scene;
     if (readOnly) this.#basket = view.basket;
     if (view.basket === this.#basket && pending === this.#pending) return;
-    const seconds = ahead.simulationSeconds;
+    const seconds = this.#drawn.simulationSeconds;
     const before = this.#basketAt(seconds);
     this.#basket = view.basket;
     this.#pending = pending;
@@ -68,10 +73,9 @@ export class Prediction {
 
   /** @returns {World} */
   advance() {
-    const { view, ahead, time, value } = this.#scene;
-    this.#offset *= Math.exp(-time.unscaledDt / BLEND_SECONDS);
+    const { view, value } = this.#scene;
     this.reconcile();
-    const seconds = ahead.simulationSeconds;
+    const seconds = this.#glide();
     const basketX = this.#basketAt(seconds);
     /** @type {World} */
     const world = {
@@ -89,6 +93,27 @@ export class Prediction {
       if (!view.objects[id] && !view.particles[id]) this.#catches.delete(id);
     }
     return world;
+  }
+
+  /**
+   * News of a pause or of another speed comes a round trip after `ahead` has passed its instant,
+   * so `ahead` jumps, and everything that moves would jump with it.
+   */
+  #glide() {
+    const { ahead, time, readOnly } = this.#scene;
+    const nowMs = performance.now();
+    const elapsed = (nowMs - this.#drawnAtMs) / 1000;
+    const fade = readOnly ? 0 : Math.exp(-elapsed / BLEND_SECONDS);
+    const pace = time.ended ? 0 : time.effectiveScale;
+    const before = this.#drawn.simulationSeconds;
+    const error = (before + elapsed * pace - ahead.simulationSeconds) * fade;
+    let seconds = ahead.simulationSeconds + (Math.abs(error) > SETTLED_SECONDS ? error : 0);
+    // While play goes on, the picture waits for the clock and never runs backwards.
+    if (pace > 0 && !readOnly) seconds = Math.max(seconds, before);
+    this.#offset *= fade;
+    this.#drawn = { ...ahead, simulationSeconds: seconds };
+    this.#drawnAtMs = nowMs;
+    return seconds;
   }
 
   /** @param {number} seconds */
@@ -110,9 +135,9 @@ export class Prediction {
    * @param {number} basketX
    */
   #addObject(world, id, basketX) {
-    const { view, ahead, time, value, canPlay } = this.#scene;
+    const { view, time, value, canPlay } = this.#scene;
     const { x, y: fall, bad = false } = view.objects[id];
-    const y = value(fall, ahead);
+    const y = value(fall, this.#drawn);
     const touches = y > CATCH_FROM_Y && y < CATCH_TO_Y && Math.abs(x - basketX) < SURE_REACH;
     if (touches && canPlay && !this.#catches.has(id)) this.#catches.set(id, world.seconds);
 
@@ -136,7 +161,7 @@ export class Prediction {
     const caught = this.#catches.get(id);
     // A predicted burst keeps its own start when the daemon's arrives.
     const track = caught === undefined ? tween : burstFrom(caught);
-    const progress = this.#scene.value(track, this.#scene.ahead);
+    const progress = this.#scene.value(track, this.#drawn);
     if (progress < 1) world.bursts.push({ id: Number(id), x, progress, bad });
   }
 }
