@@ -1,5 +1,5 @@
 // The replay viewer at /replay/ATTEMPT.
-import { download, getAsHost } from './console/api.js';
+import { Unauthorized, adminToken, download, getAsHost, keepToken } from './console/api.js';
 import { byId, fill, setText, stat } from './lib/dom.js';
 import { CLOCK_LABELS, formatClock, formatSeconds } from './lib/format.js';
 import { openStage } from './lib/stage.js';
@@ -102,7 +102,17 @@ async function main() {
 /** @param {Error} error */
 function showFailure(error) {
   byId('summary').className = 'error';
-  setText(byId('summary'), error.message);
+  const locked = error.cause === 'host_only' || error instanceof Unauthorized;
+  setText(byId('summary'), locked && adminToken() ? 'That is not the admin token.' : error.message);
+  byId('sign-in').hidden = !locked;
+  if (locked) keepToken();
 }
+
+byId('sign-in').onsubmit = (event) => {
+  event.preventDefault();
+  // A header cannot carry other characters.
+  keepToken(/** @type {HTMLInputElement} */ (byId('token')).value.replace(/[^!-~]/g, ''));
+  location.reload();
+};
 
 main().catch(showFailure);

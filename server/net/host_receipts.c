@@ -46,7 +46,8 @@ static bool check_access(Proof *proof, Sql *sql) {
     return false;
   else if (secret)
     failure_set(&proof->refusal, ERROR_HOST_ONLY,
-                "Only the host can see this while others may still play the same round.");
+                "Only the host can see this while it could give away answers to those still to "
+                "play. The admin token opens it.");
   return true;
 }
 

@@ -152,4 +152,11 @@ test('a replay plays, seeks and changes speed, and a secret one says why not', a
 
   await page.goto(`${daemon.url}/replay/${(await winMemory(daemon, 'pair')).attempt}`);
   await page.getByText('Only the host can see this').waitFor();
+  await assertAccessible(page);
+  await page.getByLabel('Admin token').fill('a guess');
+  await press(page, 'Open the replay');
+  await page.getByText('That is not the admin token.').waitFor();
+  await page.getByLabel('Admin token').fill(daemon.adminToken);
+  await press(page, 'Open the replay');
+  await page.getByRole('button', { name: 'Save receipt' }).waitFor();
 });

@@ -17,7 +17,7 @@ export function keepToken(token) {
 }
 
 /**
- * Rejects with the daemon's own sentence if it refuses.
+ * Rejects with the daemon's own sentence if it refuses, and its code as the `cause`.
  * @param {string} path
  * @param {Fields} [body] makes it a POST
  */
@@ -30,7 +30,9 @@ async function fetchAsHost(path, body) {
   if (response.ok) return response;
   const refusal = await response.json().catch(() => undefined);
   const message = refusal?.error?.message ?? `The server answered with status ${response.status}.`;
-  throw response.status === 401 ? new Unauthorized(message) : new Error(message);
+  throw response.status === 401
+    ? new Unauthorized(message)
+    : new Error(message, { cause: refusal?.error?.code });
 }
 
 /**

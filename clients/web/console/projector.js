@@ -66,7 +66,13 @@ export function openProjector(scope, heat) {
       button('Close', () => dialog.close()),
     ),
     places,
-    el('div', { class: 'join' }, qrImage(link), el('p', {}, link.replace(/^https?:\/\//, ''))),
+    el(
+      'div',
+      { class: 'join' },
+      qrImage(link),
+      el('p', {}, link.replace(/^https?:\/\//, '')),
+      challenge.entry === 'code' && el('p', { class: 'muted' }, 'Have your code ready'),
+    ),
   );
   const dialog = openDialog('Projector board', 'projector', screen);
   // A phone may not allow it, and the dialog fills the window anyway.

@@ -54,7 +54,7 @@ function makeForm(send, problem) {
       setText(problem, `That is not JSON: ${/** @type {Error} */ (error).message}`);
     }
   };
-  const label = el('label', {}, el('span', { class: 'muted' }, 'Input, as JSON'), field);
+  const label = el('label', { class: 'field' }, 'Input, as JSON', field);
   return el('form', { onsubmit }, label, el('button', {}, 'Send'));
 }
 

@@ -17,7 +17,7 @@ export const poster = {
 export function mount(root, scene) {
   const figures = { words: stat('Words'), pace: stat('Words a minute'), slips: stat('Mistakes') };
   const text = el('p', { class: 'typing-text' });
-  const label = el('label', { for: 'typing-field', class: 'muted', 'aria-live': 'polite' });
+  const label = el('label', { for: 'typing-field', 'aria-live': 'polite' });
   const field = el('input', {
     id: 'typing-field',
     autocomplete: 'off',
@@ -26,7 +26,7 @@ export function mount(root, scene) {
     spellcheck: 'false',
     maxlength: 60,
   });
-  const form = el('form', { class: 'typing-form', hidden: scene.readOnly }, label, field);
+  const form = el('form', { class: 'typing-form field', hidden: scene.readOnly }, label, field);
   const lanes = mountLanes(scene);
   const hud = el('div', { class: 'hud' }, ...Object.values(figures).map(({ node }) => node));
   root.append(el('div', { class: 'typing stack' }, hud, text, form, lanes.node));

@@ -77,7 +77,7 @@ function proofLinks(challenge, { attempt }) {
       { class: 'muted small' },
       'The ',
       replay,
-      ' open once nobody can play this any more.',
+      ' are for the host only while this can still be played.',
     );
   }
   return el(
