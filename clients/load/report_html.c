@@ -19,6 +19,7 @@ static const char head[] =
     "svg{width:100%}svg text{font-size:12px;fill:currentColor}line{stroke:var(--line)}"
     "path{fill:none;stroke-width:2.5;stroke-linecap:round;stroke-linejoin:round}"
     "h2 span{font-weight:400;font-size:.9rem;margin-left:.8rem;white-space:nowrap}"
+    "@media(width<36rem){table{font-size:.8rem}td,th{padding:.25rem .2rem}svg text{font-size:16px}}"
     "</style><main><h1>tickd-load report</h1>";
 
 static void add_escaped(Buffer *out, const char *text) {
@@ -133,7 +134,12 @@ static void add_timings(Buffer *out, const Step *step) {
       buffer_printf(out, "<td>%s",
                     number_text(spread_percentile_ms(spread, percentiles[i].share), -1).text);
   }
-  buffer_add_text(out, "</table></section>\n");
+  buffer_add_text(out, "</table>");
+  if (step->tally.timings[TIMING_CONFIRM].count)
+    buffer_add_text(out,
+                    "<p>Nobody waits for the answer to a predicted input, which the daemon puts "
+                    "off by up to a second. Judge those by the share of predictions missed.");
+  buffer_add_text(out, "</section>\n");
 }
 
 static void add_figures(Buffer *out, const Step *step) {
