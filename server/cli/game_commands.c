@@ -52,6 +52,10 @@ static bool run_playtests(const Arguments *arguments, Playtest *playtest, Failur
   cJSON_Delete(moves);
   if (passed)
     printf("ok: replay agrees in %ld round%s\n", rounds, rounds == 1 ? "" : "s");
+  if (passed && playtest->rules->program.secret_source)
+    fputs("While this script is in use, its receipts, replays and watching need the admin token. "
+          "If it holds no answers, declare `secret = false`.\n",
+          stderr);
   return passed;
 }
 

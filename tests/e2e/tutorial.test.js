@@ -41,7 +41,8 @@ test('the annotations and the reference have the whole API', async (t) => {
   });
   await tickd(['new-game', 'mine.lua'], { cwd });
   const annotations = readFileSync(join(cwd, 'tickd.d.lua'), 'utf8');
-  const { stdout } = await tickd(['test-game', 'list.lua', '--rounds', '1'], { cwd });
+  const { stdout, stderr } = await tickd(['test-game', 'list.lua', '--rounds', '1'], { cwd });
+  assert.match(stderr, /need the admin token.*`secret = false`/);
   const names = stdout.match(/^\w+$/gm);
   assert.ok(names.length > 20);
   for (const name of names) {
@@ -64,12 +65,14 @@ test('test-game names the cause of a failure', async (t) => {
   const cwd = tempDir(t, {
     'a.lua': `return { inputs = { card = "integer" }, view = function() return {} end,
       input = function(data) tickd.add_score(({ 5, 6, 7 })[data.card] + 1) end }`,
+    'c.lua': 'return { view = function() return { tickd.motion { start = 0, speed = 1 } } end }',
     'moves.jsonl': '{"at": 2, "data": {"card": 1}}\r\n\r\n{"at": 1, "type": "pause"}\r\n',
   });
   for (const [args, cause] of [
     [['a.lua'], /a\.lua:2: attempt to perform arithmetic.*stack traceback.*--seed 1 /s],
     [['a.lua', '--inputs', 'moves.jsonl'], /moves\.jsonl:3: "at" must be/],
     [['a.lua', 'speed=2'], /^tickd: game\.speed: this game has no such setting/],
+    [['c.lua'], /c\.lua:1: a motion takes only start, rate/],
     [['b.lua'], /^tickd: b\.lua: No such file/],
   ]) {
     const { status, stderr } = await tickd(['test-game', ...args], { cwd });

@@ -263,6 +263,19 @@ static double track_number(lua_State *lua, const char *key, double fallback) {
   return number;
 }
 
+// A misspelt member would leave the track standing still without a word. The error does not name
+// it: which one comes first may differ in a replay.
+static void check_members(lua_State *lua, const char *const *names, const char *sentence) {
+  for (lua_pushnil(lua); lua_next(lua, 1); lua_pop(lua, 1)) {
+    const char *key = lua_type(lua, -2) == LUA_TSTRING ? lua_tostring(lua, -2) : "";
+    const char *const *name = names;
+    while (*name && strcmp(*name, key) != 0)
+      name++;
+    if (!*name)
+      luaL_error(lua, "%s", sentence);
+  }
+}
+
 static Track begin_track(lua_State *lua, TrackKind kind) {
   luaL_checktype(lua, 1, LUA_TTABLE);
   budget_charge(lua, 4 * WORK_PER_API_CALL);
@@ -273,6 +286,10 @@ static Track begin_track(lua_State *lua, TrackKind kind) {
 
 static int api_motion(lua_State *lua) {
   Track track = begin_track(lua, TRACK_MOTION);
+  static const char *const members[] = {"start", "rate",  "acceleration", "min",
+                                        "max",   "clock", "at",           NULL};
+  check_members(lua, members,
+                "a motion takes only start, rate, acceleration, min, max, clock and at");
   track.motion.start = track_number(lua, "start", NAN);
   track.motion.rate = track_number(lua, "rate", 0);
   track.motion.acceleration = track_number(lua, "acceleration", 0);
@@ -284,6 +301,8 @@ static int api_motion(lua_State *lua) {
 
 static int api_tween(lua_State *lua) {
   Track track = begin_track(lua, TRACK_TWEEN);
+  static const char *const members[] = {"from", "to", "duration", "easing", "clock", "at", NULL};
+  check_members(lua, members, "a tween takes only from, to, duration, easing, clock and at");
   track.tween.from = track_number(lua, "from", NAN);
   track.tween.to = track_number(lua, "to", NAN);
   track.tween.duration = fmax(0, track_number(lua, "duration", NAN));
