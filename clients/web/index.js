@@ -2,6 +2,7 @@
 import { getJson, siteUrl } from './lib/api.js';
 import { calendar, ruleBadges } from './lib/challenge.js';
 import { byId, el, fill, setText } from './lib/dom.js';
+import { hasEmoji } from './lib/emoji.js';
 import { formatSpan } from './lib/format.js';
 /** @import { Challenge } from './lib/challenge.js' */
 
@@ -21,7 +22,7 @@ function card(challenge, secondsUntil) {
     el(
       'div',
       { class: 'heading' },
-      el('span', { class: 'emblem', 'aria-hidden': true }, emblem),
+      hasEmoji && el('span', { class: 'emblem', 'aria-hidden': true }, emblem),
       el('h2', {}, el('a', { href: siteUrl(`play/${encodeURIComponent(name)}`) }, title || name)),
     ),
     description && el('p', { class: 'muted' }, description),

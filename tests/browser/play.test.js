@@ -124,6 +124,18 @@ test('a phone steers by touch, sets the speed, and pauses into a menu that moves
   await page.locator('#overlay').waitFor({ state: 'hidden' });
 });
 
+test('Memory Match has numbers for faces where there is no emoji font', async (t) => {
+  const { url } = await startDaemon(t, { config });
+  const prepare = (page) =>
+    page.addInitScript(() => (CanvasRenderingContext2D.prototype.fillText = () => {}));
+  const page = await openPage(t, `${url}/play/memory`, { prepare });
+  await enter(page, 'Ada');
+  await page.getByRole('button', { name: 'Card 1, face down' }).click();
+  const front = page.getByRole('button', { name: /^Card 1, number/ }).locator('.memory-front');
+  const drawn = await front.evaluate((node) => getComputedStyle(node, '::before').content);
+  assert.match(drawn, /^"[12]"$/);
+});
+
 test('Memory Match by keyboard, by what a screen reader is told, across a reload', async (t) => {
   const { url } = await startDaemon(t, { config });
   const page = await openPage(t, `${url}/play/memory`);
@@ -135,7 +147,7 @@ test('Memory Match by keyboard, by what a screen reader is told, across a reload
   await page.keyboard.press('Enter');
   await page
     .locator('[aria-live]')
-    .getByText(/^Card 3: (fox|whale)\.$/)
+    .getByText(/^Card 3: (fox|whale|number .)\.$/)
     .waitFor();
   await assertAccessible(page);
 
@@ -144,7 +156,7 @@ test('Memory Match by keyboard, by what a screen reader is told, across a reload
   for (const partner of [1, 2, 4]) {
     if (partner > 1)
       await card(3, 'face down').and(page.locator('[aria-disabled=false]')).press('Enter');
-    await card(3, '(fox|whale)').waitFor();
+    await card(3, '(fox|whale|number .)').waitFor();
     await card(partner, 'face down').press('Enter');
     await card(3, '(face down|.*matched)').waitFor();
     if (await card(3, '.*matched').isVisible()) break;

@@ -57,7 +57,7 @@ export async function watchSession(id, game, title) {
       button('Close', () => dialog.close()),
     ),
     root,
-    el('div', { class: 'hud' }, ...stats.map(({ node }) => node)),
+    el('div', { class: 'readings' }, ...stats.map(({ node }) => node)),
     status,
   );
   const session = watch({ session: id, key: adminToken() });

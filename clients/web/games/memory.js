@@ -1,5 +1,5 @@
 // Memory Match: a grid of buttons, for pointer, keyboard and screen reader alike.
-import { el, setText, stat } from '../lib/dom.js';
+import { el, stat } from '../lib/dom.js';
 import { faceOf } from './memory/faces.js';
 import { mountPlayers } from './memory/players.js';
 /** @import { Scene } from '../lib/renderer.js' */
@@ -93,9 +93,9 @@ function makeCard(pick) {
       const state = stateOf(scene, index);
       const face = scene.view.cards[index] === null ? undefined : faceOf(scene.view.cards[index]);
       // A card that turns back keeps its picture until it has turned.
-      if (face) setText(front, face.picture);
+      if (face) front.dataset.picture = face.picture;
       else if (node.dataset.state !== state) {
-        setTimeout(() => scene.view.cards[index] === null && setText(front, ''), 300);
+        setTimeout(() => scene.view.cards[index] === null && delete front.dataset.picture, 300);
       }
       const label = face ? `${face.name}${state === 'matched' ? ', matched' : ''}` : 'face down';
       node.dataset.state = state;

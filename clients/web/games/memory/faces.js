@@ -1,4 +1,5 @@
 // A picture and a spoken name for each face.
+import { hasEmoji } from '../../lib/emoji.js';
 
 const FACES = [
   ['🦊', 'fox'],
@@ -28,6 +29,7 @@ const FACES = [
  * @param {number} face
  */
 export function faceOf(face) {
+  if (!hasEmoji) return { picture: `${face + 1}`, name: `number ${face + 1}` };
   const [picture, name] = FACES[face % FACES.length];
   const series = Math.floor(face / FACES.length);
   if (series === 0) return { picture, name };
