@@ -76,8 +76,12 @@ test('the basket glides back when a pause turns out to have begun earlier', asyn
   await enter(page, 'Ada');
   await waitFor(() => wire.clock?.id);
   const restingX = () => trackValue(wire.view.basket, wire.clock);
-  const path = await traceBasket(page);
+  // A run-up, so that the basket still moves when no input is left to be answered.
+  await page.keyboard.down('ArrowLeft');
+  await waitFor(async () => (await basketX(page)) < 60);
   await page.keyboard.down('ArrowRight');
+  await waitFor(() => wire.seq === 2);
+  const path = await traceBasket(page);
   await page.keyboard.press('Escape');
   await page.getByRole('button', { name: 'Resume' }).waitFor();
   await waitFor(async () => Math.abs((await basketX(page)) - restingX()) <= 1);

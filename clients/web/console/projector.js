@@ -21,6 +21,9 @@ function place({ rank, name, score, seconds }) {
   );
 }
 
+const describeTotal = (/** @type {number} */ total) =>
+  total ? plural(total, 'player') : 'No results yet';
+
 /** @typedef {(entries: any[] | undefined, note: string) => void} Show */
 
 /** @type {(scope: Scope, show: Show) => () => void} */
@@ -29,7 +32,7 @@ function followBoard({ challenge, window }, show) {
   const refresh = () =>
     getAsHost(withQuery(path, { window, limit: 10 })).then(
       ({ entries, total, frozen }) =>
-        show(entries, frozen ? 'The board is frozen' : plural(total, 'player')),
+        show(entries, frozen ? 'The board is frozen' : describeTotal(total)),
       () => show(undefined, 'Reconnecting…'),
     );
   const timer = setInterval(refresh, REFRESH_MS);
