@@ -206,7 +206,8 @@ static bool issue_list(const Desk *desk, const Arguments *arguments, const Class
     done = store_run_or_fail(desk->store, &issue.job, failure);
     fresh += issue.fresh;
   }
-  if (done && flag_text(arguments, "list") && !flag_text(arguments, "add"))
+  // A list of newcomers alone is another class, and no new version of this one.
+  if (done && flag_text(arguments, "list") && !flag_text(arguments, "add") && fresh < list->count)
     done = cancel_leavers(desk, list, failure);
   char *link = done ? desk_link(desk, arguments) : NULL;
   done = done && print_codes(list, codes, link, failure);

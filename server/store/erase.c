@@ -59,7 +59,7 @@ bool erase_player(Sql *sql, const char *player, ErasedPlayer *erased) {
   erased->attempts = (int64_t)count;
   erased->codes = SQL_INTEGER(sql, "SELECT COUNT(*) FROM codes WHERE player = $1", TEXT(player));
   // A code's row stays, so that the code is never given out again.
-  SQL_RUN(sql, "UPDATE codes SET player = '', name = '', extra_ns = 0 WHERE player = $1",
+  SQL_RUN(sql, "UPDATE codes SET player = '', name = 'erased', extra_ns = 0 WHERE player = $1",
           TEXT(player));
   SQL_RUN(sql, "UPDATE audit SET player = '', details = '{}' WHERE player = $1", TEXT(player));
   SQL_RUN(sql, "DELETE FROM hidden_names WHERE player = $1", TEXT(player));

@@ -188,6 +188,7 @@ test('a list cancels the codes of those who left it, until they are back', async
   const crowd = Array.from({ length: 600 }, (_, i) => `Pupil ${i}`);
   const [numbered] = (await makeCodes('roll', '--count', '1')).codes;
   const [ada, bo] = (await codesFor(['Ada', 'Bo', ...crowd])).codes;
+  await codesFor(['Cy']);
   await codesFor(['Cy'], '--add');
   assert.ok(await admits(bo));
 
@@ -202,6 +203,11 @@ test('a list cancels the codes of those who left it, until they are back', async
   assert.deepEqual([twins.status, await admits(ada), await admits(bo)], [1, true, false]);
   assert.equal((await codesFor(['Ada', 'Bo'])).codes[1], bo);
   assert.ok(await admits(bo));
+
+  const [di] = (await codesFor(['Di'])).codes;
+  await tickd(['erase', '--state', daemon.stateDir, '--player', 'code:di']);
+  assert.notEqual((await codesFor(['Di'])).codes[0], di);
+  assert.ok(!(await admits(di)));
 });
 
 test("links made before the daemon starts lead to the config's address", async (t) => {
