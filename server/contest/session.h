@@ -30,7 +30,7 @@ typedef enum {
 typedef struct {
   Client *client;
   bool plain, needs_whole, view_changed;
-  Payer payer; // the last client's
+  Payer payer;        // the last client's
   bool owed_answer;   // to an input
   bool ahead_of_view; // by inputs that it predicted rightly, which need no answer of their own
   int64_t seq, stored;

@@ -11,7 +11,14 @@
 #include "store/journals.h"
 #include "store/rounds.h"
 
-enum { GROUP = 250, SAMPLE = 10000, READS = 2000, SESSIONS = 6000, BATCH_MS = 50, JOURNAL_SECONDS = 22 };
+enum {
+  GROUP = 250,
+  SAMPLE = 10000,
+  READS = 2000,
+  SESSIONS = 6000,
+  BATCH_MS = 50,
+  JOURNAL_SECONDS = 22
+};
 
 static Store *store;
 static RoundRow rounds[SESSIONS];
@@ -118,8 +125,8 @@ static void grow_board(int64_t size) {
   }
   printf("at %ld attempts\n  start: %.0f a second, %.0f us of CPU\n"
          "  finish: %.0f a second, %.0f us of CPU\n",
-         (long)attempt_count, added / start_ms * 1e3, start_cpu_ms / added * 1e3, added / finish_ms * 1e3,
-         finish_cpu_ms / added * 1e3);
+         (long)attempt_count, added / start_ms * 1e3, start_cpu_ms / added * 1e3,
+         added / finish_ms * 1e3, finish_cpu_ms / added * 1e3);
   double pages[READS], ranks[READS];
   for (int i = 0; i < READS; i++) {
     query = (BoardQuery){"c", "", BOARD_PUBLIC, random() % size, 25};
