@@ -209,7 +209,8 @@ static void make_move(Player *player, int64_t due_ns) {
 static void on_move(Alarm *alarm) {
   Player *player = CONTAINER_OF(alarm, Player, move);
   if (player->crowd->settling) {
-    if (player->owed_clock)
+    // A rejoin that is under way brings a clock, and a ping before its answer would be refused.
+    if (player->owed_clock && player->seated)
       player_send_bare(player, MESSAGE_PING);
     return;
   }

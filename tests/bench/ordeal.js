@@ -59,7 +59,7 @@ async function verifyReceipts(daemon, tickd, attempts) {
 }
 
 async function audit(daemon, tickd, report, log) {
-  assert.equal(report.figures.lost, 0, 'inputs were lost');
+  assert.equal(report.figures.lost, 0, `inputs were lost: ${JSON.stringify(report.errors)}`);
   // Kills break connections, and pausers and absences use up the pause budget.
   const expected = ['connect_failed', 'disconnected', 'pause_refused'];
   const unexpected = Object.entries(report.errors).filter(([code]) => !expected.includes(code));

@@ -220,7 +220,8 @@ static void erasing_takes_one_player_or_old_journals(void **state) {
 
   ErasedPlayer erased;
   assert_true(erase_player(sql, "ada", &erased) && erased.attempts == 1 && erased.codes == 1);
-  assert_true(codes_find(sql, "c", "CODE", &holder) && !holder.player[0] && !holder.name[0]);
+  assert_true(codes_find(sql, "c", "CODE", &holder) && !holder.player[0]);
+  assert_string_equal(holder.name, "erased");
   assert_string_equal(fixture_board(sql, BOARD_PUBLIC), "1:bob:5");
   assert_string_equal(fixture_journal(sql, bob.round), "his");
   assert_int_equal(SQL_INTEGER(sql, "SELECT COUNT(*) FROM chunks"), 1);
