@@ -45,9 +45,21 @@ test('an input that was read late is corrected by a glide', (t) => {
   prediction.steer(1);
   world.pass(0.2);
   tell({ basket: motion(0.295, 400, 500) }, 1);
-  assertNear(drawn().basketX, 500, 0.01, 'not at the corrected 475 yet');
+  assertNear(drawn().basketX, 500, 3, "one frame's way to the corrected 475");
   world.pass(0.4);
   assertNear(drawn().basketX, 675, 0.5);
+});
+
+test('news of a pause takes the basket back by a glide', (t) => {
+  const { world, prediction, tell, drawn } = play(t);
+  prediction.steer(1);
+  world.pass(0.3);
+  assertNear(drawn().basketX, 550, 0.01);
+  world.socket.tell(clockAt(0.375, { paused: true }));
+  tell({ basket: motion(0.245, 400, 500) }, 1);
+  assertNear(drawn().basketX, 550, 0.01, 'not at 465 yet');
+  world.pass(1);
+  assertNear(drawn().basketX, 465, 0.01);
 });
 
 test('a catch shows before the daemon reports it, and counts once', (t) => {
