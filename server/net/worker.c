@@ -22,7 +22,10 @@ enum {
 #define STOP_GRACE_NS SECOND_NS
 #define PORCH_TURN_NS MILLISECOND_NS
 #define PORCH_LOOK_NS (100 * MILLISECOND_NS)
+// How long a poll may go on between two ticks. Messages get more of the time than connections do:
+// an input that is read late misses its prediction, and the correction would make others late.
 #define CATCH_UP_NS (2 * MILLISECOND_NS)
+#define CATCH_UP_READING_NS (10 * MILLISECOND_NS)
 
 typedef enum { WORKER_RUNNING, WORKER_STOPPING, WORKER_DROPPING, WORKER_DRAINED } WorkerPhase;
 
@@ -57,16 +60,16 @@ static void tick(Worker *worker) {
 }
 
 // One poll may bring thousands of messages or handshakes. Rounds do not wait for the last of them.
-static void catch_up(Worker *worker) {
+static void catch_up(Worker *worker, int64_t after_ns) {
   int64_t now_ns = worker->clock->monotonic_ns();
   if (now_ns >= worker->urgent_ns ||
-      (now_ns >= worker->next_tick_ns && now_ns - worker->ticked_ns >= CATCH_UP_NS))
+      (now_ns >= worker->next_tick_ns && now_ns - worker->ticked_ns >= after_ns))
     tick(worker);
 }
 
 static int on_handshake(SSL *connection, void *context) {
   Worker *worker = context;
-  catch_up(worker);
+  catch_up(worker, CATCH_UP_NS);
   ERR_clear_error();
   return tls_present(worker->site->tls, connection);
 }
@@ -92,14 +95,14 @@ static int on_socket_event(Worker *worker, struct lws *wsi, enum lws_callback_re
   switch (reason) {
   case LWS_CALLBACK_RECEIVE:
     worker->pace.hurried |= !socket_received(socket, bytes, length);
-    catch_up(worker);
+    catch_up(worker, CATCH_UP_READING_NS);
     return 0;
   case LWS_CALLBACK_ESTABLISHED:
     caller_read(&caller, wsi, worker->site);
     porch_leave(wsi);
     socket_opened(socket, worker->sockets, wsi, caller.address.text);
     worker->pace.hurried = true;
-    catch_up(worker);
+    catch_up(worker, CATCH_UP_NS);
     return 0;
   case LWS_CALLBACK_RECEIVE_PONG:
     socket_ponged(socket, bytes, length);
@@ -111,7 +114,7 @@ static int on_socket_event(Worker *worker, struct lws *wsi, enum lws_callback_re
   case LWS_CALLBACK_CLOSED:
     if (socket)
       socket_closed(socket);
-    catch_up(worker);
+    catch_up(worker, CATCH_UP_NS);
     return 0;
   default:
     return 0;
@@ -131,7 +134,7 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
   case LWS_CALLBACK_WSI_DESTROY:
     porch_leave(wsi);
     request_connection_gone(wsi);
-    catch_up(worker);
+    catch_up(worker, CATCH_UP_NS);
     return 0;
   case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
     // With the protocol's name blanked, libwebsockets goes on as for any request, and the routes
@@ -144,7 +147,7 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
     if (reason == LWS_CALLBACK_HTTP ? request_begin(&worker->requests, wsi)
                                     : request_body_arrived(wsi, bytes, length))
       porch_leave(wsi);
-    catch_up(worker);
+    catch_up(worker, CATCH_UP_NS);
     return 0;
   default:
     return on_socket_event(worker, wsi, reason, user, bytes, length);

@@ -18,7 +18,7 @@ Runs the named benchmarks, or all: ${Object.keys(benchmarks).join(' ')}
   --peers DIR    also measure the servers in this folder
   --node FILE    the Node 22 that runs them (default: this one, or conda-forge's by micromamba)
   --quick        shorter runs and coarser searches
-  --capacity N   take this as the sessions held, for \`rounds\` and \`wss\`
+  --capacity N   take this as the sessions held, for \`rounds\`, \`wss\` and \`stall\`
   --perf         print the top of a profile of each of tickd's runs
   --write        put the tables in docs/speed.md`;
 

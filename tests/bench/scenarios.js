@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { sourceDir, waitFor } from '../e2e/harness.js';
 import { startPostgres } from '../e2e/postgres.js';
 import { HOLDS, PREDICTED, PREDICTED_HOLDS, PROBE_CONFIG, capacity } from './compare.js';
@@ -126,6 +127,21 @@ export const scenarios = {
     };
     const report = await play(rig, section + endless('bench'), flags);
     return [held(`\`wss\`, 75% of capacity (${number(sessions)})`, report)];
+  },
+
+  // Corrections cost more than right predictions, so a worker that fell behind could stay behind.
+  async stall(rig) {
+    const sessions = await threeQuarters(rig);
+    return rig.withTickd({ config: endless('bench') }, async (daemon) => {
+      const flags = { ...PREDICTED, sessions, max: ['input.p99=25ms', 'mispredicted=1'] };
+      const tester = rig.startLoad(daemon, flags);
+      await tester.phase('warm-up');
+      daemon.signal('SIGSTOP');
+      await sleep(200);
+      daemon.signal('SIGCONT');
+      const name = `3 s after a stall of 200 ms, 75% of capacity (${number(sessions)})`;
+      return [held(name, await tester.report)];
+    });
   },
 
   recovery: (rig) =>
