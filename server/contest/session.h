@@ -104,8 +104,7 @@ void session_seat(Session *session, int index, Client *client, bool plain);
 void session_claim_seat(Hall *from, Client *client, Id session, int seat, bool plain);
 
 // session_inputs.c
-// Returns whether session_update must follow; if not, the alarm is set. It may take the message's
-// data away.
+// Returns whether session_update must follow; if not, the alarm is set.
 bool session_take_input(Session *session, int seat, const Message *message);
 // Applies the held inputs that are due by `at_ns`, each at its own instant; with `all`, the others
 // too, at `at_ns`.

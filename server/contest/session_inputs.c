@@ -25,7 +25,9 @@ struct HeldInput {
   HeldInput *next;
   int64_t read_ns, due_ns;
   Input input;
-  cJSON *owned_data;
+  // Its data, as text: thousands of trees that outlive their messages scatter the heap.
+  size_t length;
+  char text[];
 };
 
 static bool is_in_time(const Session *session, const Input *input, Failure *refusal) {
@@ -87,14 +89,16 @@ static void apply_input(Session *session, const Input *input, int64_t at_ns) {
 static void drop_first_held(Session *session) {
   HeldInput *held = session->held;
   session->held = held->next;
-  cJSON_Delete(held->owned_data);
   free(held);
 }
 
 void session_release_inputs(Session *session, int64_t at_ns, bool all) {
   while (session->held && (all || session->held->due_ns <= at_ns)) {
-    const HeldInput *held = session->held;
+    HeldInput *held = session->held;
+    cJSON *data = json_parse(held->text, held->length, &(Failure){0});
+    held->input.data = data;
     apply_input(session, &held->input, min_i64(held->due_ns, max_i64(at_ns, held->read_ns)));
+    cJSON_Delete(data);
     drop_first_held(session);
   }
 }
@@ -109,7 +113,7 @@ int64_t session_next_input_ns(const Session *session) {
 }
 
 // An input is never held past a deadline or a timer, before which it was read.
-static bool hold(Session *session, const Input *input, const Message *message) {
+static bool hold(Session *session, const Input *input) {
   if (!may_predict(session, input) || input->round != session->row.ordinal)
     return false;
   int64_t in_round_ns = round_instant_of_simulation(session->round, input->predicted_ns);
@@ -122,8 +126,12 @@ static bool hold(Session *session, const Input *input, const Message *message) {
     if (count == LIMIT_HELD_INPUTS || (*end)->due_ns > due_ns)
       return false;
   }
-  cJSON *data = cJSON_DetachItemFromObjectCaseSensitive(message->parsed, "data");
-  *end = memory_copy(&(HeldInput){NULL, now_ns, due_ns, *input, data}, sizeof(HeldInput));
+  Buffer *text = &session->hall->text;
+  text->length = 0;
+  json_tree(text, NULL, input->data);
+  *end = memory_resize(NULL, sizeof(HeldInput) + text->length);
+  **end = (HeldInput){NULL, now_ns, due_ns, *input, text->length};
+  memcpy((*end)->text, text->bytes, text->length);
   return true;
 }
 
@@ -131,7 +139,7 @@ bool session_take_input(Session *session, int seat, const Message *message) {
   Hall *hall = session->hall;
   Input input = {seat, message->seq, message->round, message->data.tree, message->predicted_ns};
   figure_add(&hall->figures.inputs_total, 1);
-  if (hold(session, &input, message)) {
+  if (hold(session, &input)) {
     session_update_by(session, session_next_input_ns(session));
     return false;
   }
