@@ -19,6 +19,11 @@ void *id_map_get(const IdMap *map, Id id) {
   return map->capacity ? slot_of(map, id)->value : NULL;
 }
 
+void id_map_prefetch(const IdMap *map, Id id) {
+  if (map->capacity)
+    memory_prefetch(&map->slots[home_of(map, id)], 1);
+}
+
 void id_map_put(IdMap *map, Id id, void *value) {
   if (2 * (map->count + 1) > map->capacity) {
     IdMap old = *map;

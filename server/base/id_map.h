@@ -15,6 +15,8 @@ typedef struct {
 } IdMap;
 
 void *id_map_get(const IdMap *map, Id id);
+// A hint that the id is about to be looked up.
+void id_map_prefetch(const IdMap *map, Id id);
 // The id must be new.
 void id_map_put(IdMap *map, Id id, void *value);
 void id_map_remove(IdMap *map, Id id);

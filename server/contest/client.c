@@ -4,7 +4,7 @@
 #include "contest/client_state.h"
 #include "proto/memory.h"
 
-enum { CLOSE_POLICY = 1008, BYTES_PER_MESSAGE_OF_RATE = 256 };
+enum { CLOSE_POLICY = 1008, BYTES_PER_MESSAGE_OF_RATE = 256, WARM_BYTES = 448 };
 #define JOIN_WITHIN_NS (30 * SECOND_NS)
 #define MESSAGE_COST_NS (SECOND_NS / LIMIT_MESSAGES_PER_SECOND)
 
@@ -152,6 +152,10 @@ void client_receive(Client *client, const char *text, size_t length) {
   Hall *hall = client->hall;
   if (!client->socket || hall->stopped)
     return;
+  // These arrive while the message is parsed.
+  id_map_prefetch(&hall->sessions, client->target);
+  for (size_t i = 0; i < COUNT_OF(client->warm); i++)
+    memory_prefetch(client->warm[i], WARM_BYTES);
   hall_look_at_clock(hall);
   Failure failure;
   Message message;

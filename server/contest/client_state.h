@@ -13,6 +13,7 @@ struct Client {
   const Role *role;
   Hall *place_hall;
   Id target;
+  const void *warm[2]; // see client_keep_warm
   int seat;
   bool asking; // its join, rejoin or watch is being decided
   bool missed_news, missed_patch;

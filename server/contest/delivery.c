@@ -25,6 +25,13 @@ Hall *client_hall(const Client *client) {
   return client->hall;
 }
 
+void client_keep_warm(const Hall *from, Client *client, const void *session, const void *round) {
+  if (client->hall == from) {
+    client->warm[0] = session;
+    client->warm[1] = round;
+  }
+}
+
 void client_prefetch(const Hall *from, const Client *client) {
   if (client->hall == from)
     memory_prefetch(client->socket, 128);

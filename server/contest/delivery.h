@@ -30,6 +30,8 @@ void client_release(Client *client);
 Hall *client_hall(const Client *client);
 const char *client_address(const Client *client);
 
+// A hint of the memory that its messages will reach. It is only prefetched, so it may be freed.
+void client_keep_warm(const Hall *from, Client *client, const void *session, const void *round);
 // A hint that something is about to be delivered.
 void client_prefetch(const Hall *from, const Client *client);
 void deliver(Hall *from, Client *client, Delivery delivery, const Buffer *text);

@@ -106,6 +106,7 @@ void session_send_result(Session *session, int seat) {
 
 void session_greet(Session *session, int index) {
   Seat *seat = &session->seats[index];
+  client_keep_warm(session->hall, seat->client, session, session->round);
   send_joined(session, index);
   seat->owed_answer = false;
   seat->needs_whole = true;
