@@ -145,7 +145,7 @@ bool session_take_input(Session *session, int seat, const Message *message) {
   }
   session_release_inputs(session, hall->now_ns, true);
   apply_input(session, &input, hall->now_ns);
-  if (!input.predicted_ns)
+  if (!may_predict(session, &input))
     return true;
   // Correcting one late input at once would make the next one late, and so on for good.
   session_update_by(session, hall->now_ns);

@@ -13,16 +13,21 @@ static void pass_ms(int64_t duration_ms) {
   virtual_pass(duration_ms, 1);
 }
 
-static void join(const char *challenge) {
+static void join_as(const char *challenge, const char *plain) {
   virtual_open("[challenge gems]\ngame = gems\npause_budget = 1m\n"
                "[challenge short]\ngame = gems\nduration = 110ms\n"
                "[challenge still]\ngame = memory\n",
                0);
   player = visit_open();
   seq = 0;
-  visit_say(player, "{\"type\":\"join\",\"challenge\":\"%s\",\"name\":\"Ada\"}", challenge);
+  visit_say(player, "{\"type\":\"join\",\"challenge\":\"%s\",\"name\":\"Ada\",\"plain\":%s}",
+            challenge, plain);
   pass_ms(100);
   player->heard.length = 0;
+}
+
+static void join(const char *challenge) {
+  join_as(challenge, "false");
 }
 
 static int leave(void **state) {
@@ -158,6 +163,13 @@ static void a_spectator_does_not_wait_for_the_players_answer(void **state) {
   assert_null(strstr(heard(), "\"rate\":500"));
 }
 
+static void a_plain_client_is_answered_as_if_it_had_not_predicted(void **state) {
+  (void)state;
+  join_as("still", "true");
+  predict("card", 3, 0.15);
+  assert_contains(heard(), "\"selected\":[3]");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_teardown(right_predictions_ride_on_the_next_change, leave),
@@ -169,6 +181,7 @@ int main(void) {
       cmocka_unit_test_teardown(a_pause_does_not_overtake_an_input, leave),
       cmocka_unit_test_teardown(a_stall_gives_a_waiting_input_no_more_time, leave),
       cmocka_unit_test_teardown(a_refusal_is_told_at_once, leave),
+      cmocka_unit_test_teardown(a_plain_client_is_answered_as_if_it_had_not_predicted, leave),
       cmocka_unit_test_teardown(a_spectator_does_not_wait_for_the_players_answer, leave),
   };
   return sodium_init() < 0 ? 1 : cmocka_run_group_tests(tests, NULL, NULL);
