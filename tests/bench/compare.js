@@ -14,7 +14,7 @@ export const HOLDS = {
 // a longer gap is an object that was sent late.
 export const PREDICTED = { ...WORKLOAD, predictors: 98 };
 export const PREDICTED_HOLDS = { ...HOLDS, max: [...HOLDS.max, 'mispredicted=1', 'gap.p99=550ms'] };
-const STEADY_STATES = { min: 'state_rate=19', max: 'gap.p99=75ms' };
+const STEADY_STATES = { min: 'state_rate=19', max: ['gap.p99=75ms', 'input.p99=any'] };
 
 // `rate` is the fewest states a second that do the whole job: two objects, and four answers.
 const SERVERS = {
