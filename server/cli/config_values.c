@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "net/address.h"
+#include "base/address.h"
 #include "proto/memory.h"
 #include "text/calendar.h"
 #include "text/file.h"

@@ -2,7 +2,7 @@
 
 #include <uv.h>
 
-#include "net/address.h"
+#include "base/address.h"
 #include "proto/memory.h"
 
 const char *state_folder(const Arguments *arguments, const Config *config) {

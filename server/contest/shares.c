@@ -3,9 +3,8 @@
 #include <sodium.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "contest/network.h"
+#include "base/address.h"
 #include "proto/memory.h"
 #include "proto/units.h"
 
@@ -37,9 +36,10 @@ void shares_free(Shares *shares) {
 
 Payer shares_payer(const Shares *shares, const char *address) {
   // On loopback it is the host, or a proxy that stands for everyone.
-  if (strncmp(address, "127.", 4) == 0 || strcmp(address, "::1") == 0)
+  Address own;
+  if (address_parse(address, &own) && address_is_loopback(own))
     return 0;
-  struct in6_addr network = network_of(address, IPV6_BITS);
+  Address network = address_network(address, IPV6_BITS);
   uint8_t hash[crypto_shorthash_BYTES];
   crypto_shorthash(hash, network.s6_addr, sizeof network, shares->key);
   return (Payer)(1 + (hash[0] << 8 | hash[1]) % UINT16_MAX);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "contest/network.h"
+#include "base/address.h"
 #include "proto/memory.h"
 #include "proto/units.h"
 
@@ -50,7 +50,7 @@ Guess throttle_guess(const Throttle *throttle, const char *address, const Code *
   } who;
   memset(&who, 0, sizeof who);
   // One IPv6 subscriber has a whole /64.
-  who.network = network_of(address, 64);
+  who.network = address_network(address, 64);
   memcpy(who.beginning, code->text, sizeof who.beginning);
   return (Guess){counter_for(throttle, &who.network, sizeof who.network),
                  counter_for(throttle, &who, sizeof who)};

@@ -3,7 +3,7 @@
 
 #include <libwebsockets.h>
 
-#include "net/address.h"
+#include "base/address.h"
 #include "net/site.h"
 
 enum { HEADER_VALUE_BYTES = 512 };

@@ -4,7 +4,7 @@
 
 #include <uv.h>
 
-#include "net/address.h"
+#include "base/address.h"
 #include "proto/errors.h"
 
 typedef struct Listener Listener;

@@ -1,4 +1,4 @@
-#include "net/address.h"
+#include "base/address.h"
 
 #include <arpa/inet.h>
 #include <stdint.h>
@@ -45,6 +45,13 @@ bool address_is_loopback(Address address) {
 
 bool address_is_any(Address address) {
   return address_in_range(address, "0.0.0.0") || address_in_range(address, "::");
+}
+
+Address address_network(const char *text, int ipv6_bits) {
+  Address network = {0};
+  if (address_parse(text, &network) && !IN6_IS_ADDR_V4MAPPED(&network))
+    memset(&network.s6_addr[ipv6_bits / 8], 0, sizeof network - (size_t)ipv6_bits / 8);
+  return network;
 }
 
 static bool is_number_up_to(const char *text, long max) {
