@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
@@ -241,8 +241,11 @@ export class Daemon {
 
   async #end(signal) {
     const child = this.#child;
+    // A daemon may be exiting already, and SIGCONT then hangs LeakSanitizer, which is stopping it.
+    const stat = `/proc/${child?.pid}/stat`;
+    const stopped = existsSync(stat) && readFileSync(stat, 'utf8').includes(') T ');
     child?.kill(signal);
-    child?.kill('SIGCONT');
+    if (stopped) child.kill('SIGCONT');
     const timer = setTimeout(() => child?.kill('SIGKILL'), PATIENCE_MS);
     const [status, killedBy] = await this.#exit;
     clearTimeout(timer);
