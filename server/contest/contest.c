@@ -89,6 +89,7 @@ void contest_submit(Hall *hall, StoreJob *job) {
   CountedJob *counted = memory_zeroed(sizeof *counted);
   job->reply = hall->mailbox;
   *counted = (CountedJob){*job, job, hall};
+  counted->job.patient = job->mode != STORE_JOURNAL && door_is_crowded(&hall->door);
   counted->job.run = run_counted_job;
   counted->job.done = finish_counted_job;
   hall->contest->state->under_way++;

@@ -1,5 +1,6 @@
 #include "contest/door.h"
 
+#define CROWDED 0.33
 // A worker this busy, for longer than a burst of joins takes, would soon keep inputs waiting.
 #define OVERLOAD 0.88
 #define LOAD_MEMORY_NS (500 * MILLISECOND_NS)
@@ -29,6 +30,10 @@ void door_note_idle(Door *door, int64_t now_ns, int64_t total_idle_ns, int64_t r
          elapsed_ns, CEILING_MEMORY_NS);
   door->idle_ns = total_idle_ns;
   door->noted_ns = now_ns;
+}
+
+bool door_is_crowded(const Door *door) {
+  return door->load > CROWDED;
 }
 
 bool door_is_overloaded(const Door *door) {

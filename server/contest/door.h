@@ -17,6 +17,8 @@ typedef struct {
 
 // `total_idle_ns` is how long the worker has had nothing to do, in all.
 void door_note_idle(Door *door, int64_t now_ns, int64_t total_idle_ns, int64_t rounds);
+// Whether the worker is busy enough for time on its core to be worth more than a quick answer.
+bool door_is_crowded(const Door *door);
 bool door_is_overloaded(const Door *door);
 bool door_admits(const Door *door, int64_t now_ns, int64_t rounds);
 // Returns the span over which those who are refused should spread their next tries.

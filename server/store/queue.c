@@ -8,7 +8,13 @@
 #include "proto/units.h"
 #include "store/internal.h"
 
-enum { MOST_JOBS_IN_A_GROUP = 256, RETRY_MS = 100, IDLE_MS = 500, RETRY_ASIDE_MS = 1000 };
+enum {
+  MOST_JOBS_IN_A_GROUP = 256,
+  RETRY_MS = 100,
+  IDLE_MS = 500,
+  RETRY_ASIDE_MS = 1000,
+  GATHER_MS = 20
+};
 
 static StoreJob *job_after(const StoreJob *job) {
   return (StoreJob *)job->task.next;
@@ -210,6 +216,14 @@ static void give_way_to_workers(void) {
   pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
 }
 
+static bool await_group(Store *store) {
+  lane_wait(store, &store->writer, IDLE_MS, true);
+  pthread_mutex_lock(&store->lock);
+  bool patient = store->writer.submitted.first && store->writer.submitted.first->patient;
+  pthread_mutex_unlock(&store->lock);
+  return lane_wait(store, &store->writer, patient ? GATHER_MS : 0, false);
+}
+
 static void *writer_thread(void *argument) {
   give_way_to_workers();
   Store *store = argument;
@@ -219,7 +233,7 @@ static void *writer_thread(void *argument) {
       open = lane_wait(store, &store->writer, RETRY_MS, false);
     } else {
       bool more = chores_step(store) || store->kept.first;
-      open = lane_wait(store, &store->writer, more ? 0 : IDLE_MS, true);
+      open = more ? lane_wait(store, &store->writer, 0, true) : await_group(store);
     }
   }
   return NULL;

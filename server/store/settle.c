@@ -3,11 +3,14 @@
 #include <stdlib.h>
 
 #include "proto/memory.h"
+#include "proto/units.h"
 #include "store/batches.h"
 #include "store/journals.h"
 #include "store/schema.h"
 
-enum { MOST_BYTES_READ = 16 << 20, STEP_BYTES = 512 << 10, CHUNK_OVERHEAD_BYTES = 48 };
+// A step takes about 2 ms, for which it may keep a worker off their core.
+enum { READ_STEP_BATCHES = 16, WRITE_STEP_BYTES = 192 << 10 };
+enum { MOST_BYTES_READ = 16 << 20, CHUNK_OVERHEAD_BYTES = 48, PIECES_FETCHED_AHEAD = 8 };
 
 // Where a piece lies among the batches. Rounds 2^32 apart would only be cut into more chunks.
 typedef struct {
@@ -42,7 +45,10 @@ static bool has_piece(const Settlement *settlement) {
 }
 
 static Piece next_piece(const Settlement *settlement) {
-  size_t at = ((const Mark *)settlement->marks.bytes)[settlement->next].at;
+  const Mark *mark = (const Mark *)settlement->marks.bytes + settlement->next;
+  if (settlement->next + PIECES_FETCHED_AHEAD < settlement->marks.length / sizeof(Mark))
+    memory_prefetch(settlement->batches.bytes + mark[PIECES_FETCHED_AHEAD].at, 1);
+  size_t at = mark->at;
   Piece piece = {0};
   batch_next(&BYTES(settlement->batches.bytes + at, settlement->batches.length - at), &piece);
   return piece;
@@ -50,9 +56,13 @@ static Piece next_piece(const Settlement *settlement) {
 
 static void read_batches(Settlement *settlement, Sql *sql, int64_t node) {
   SqlRows *rows = SQL_QUERY(
-      sql, "SELECT id, checksum, pieces FROM batches WHERE id >= $1 AND id < $2 ORDER BY id",
-      INT(batch_first_id(node)), INT(batch_first_id(node + 1)));
-  while (settlement->batches.length < MOST_BYTES_READ && sql_next(rows)) {
+      sql,
+      "SELECT id, checksum, pieces FROM batches WHERE id >= $1 AND id < $2 ORDER BY id LIMIT $3",
+      INT(max_i64(batch_first_id(node), settlement->last_batch + 1)), INT(batch_first_id(node + 1)),
+      INT(READ_STEP_BATCHES));
+  size_t start = settlement->batches.length;
+  int count = 0;
+  for (; sql_next(rows); count++) {
     settlement->last_batch = sql_integer(rows, 0);
     SqlValue batch = sql_value(rows, 2);
     if (journal_checksum(batch.bytes, batch.length) != sql_integer(rows, 1)) {
@@ -65,18 +75,21 @@ static void read_batches(Settlement *settlement, Sql *sql, int64_t node) {
     }
     buffer_add(&settlement->batches, batch.bytes, batch.length);
   }
-  SqlValue all = BYTES(settlement->batches.bytes, settlement->batches.length);
+  size_t end = settlement->batches.length;
+  SqlValue fresh = BYTES(end ? settlement->batches.bytes + start : "", end - start);
   Piece piece;
-  for (size_t at = 0; batch_next(&all, &piece); at = settlement->batches.length - all.length)
+  for (size_t at = start; batch_next(&fresh, &piece); at = end - fresh.length)
     buffer_add(&settlement->marks, &(Mark){(uint32_t)piece.round, (uint32_t)at}, sizeof(Mark));
-  settlement->cut_short = settlement->batches.length >= MOST_BYTES_READ;
-  sort_by_round(&settlement->marks);
+  settlement->cut_short = end >= MOST_BYTES_READ;
+  settlement->read = settlement->cut_short || count < READ_STEP_BATCHES;
+  if (settlement->read)
+    sort_by_round(&settlement->marks);
 }
 
 static void write_chunks(Settlement *settlement, Sql *sql) {
   size_t written = 0;
   Buffer chunk = {0};
-  while (has_piece(settlement) && written < STEP_BYTES) {
+  while (has_piece(settlement) && written < WRITE_STEP_BYTES) {
     const Piece first = next_piece(settlement);
     chunk.length = 0;
     for (; has_piece(settlement); settlement->next++) {
@@ -101,7 +114,7 @@ static void write_chunks(Settlement *settlement, Sql *sql) {
 bool settlement_step(Settlement *settlement, Sql *sql, int64_t node) {
   if (!settlement->read) {
     read_batches(settlement, sql, node);
-    settlement->read = true;
+
     return settlement->last_batch && sql_ok(sql);
   }
   if (has_piece(settlement)) {

@@ -35,6 +35,7 @@ typedef struct StoreJob {
   void (*done)(struct StoreJob *job);
   Mailbox *reply;
   Failure failure; // ERROR_NONE, or ERROR_STORAGE with the cause
+  bool patient;    // a write that may wait 20 ms for others to share its commit
 } StoreJob;
 
 typedef struct {

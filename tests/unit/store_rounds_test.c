@@ -177,7 +177,7 @@ static void the_store_settles_in_steps_while_writing_goes_on(void **state) {
   fixture_now_ns += 10 * SECOND_NS;
   size_t steps = 0;
   for (int64_t batches = ROUNDS; batches >= ROUNDS; steps++) {
-    assert_true(steps < 20);
+    assert_true(steps < 40);
     store_work(store);
     TRANSACT(store, {
       fixture_write_journal(sql, ROUNDS, PIECE_BYTES + steps, "y");
