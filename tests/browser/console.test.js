@@ -140,6 +140,7 @@ test('a replay plays, seeks and changes speed, and a secret one says why not', a
       .getByText(`${seconds.toFixed(2)} s`)
       .waitFor();
   const moves = page.locator('.stat', { hasText: 'Moves' }).locator('b');
+  await page.getByRole('button', { name: 'Again' }).waitFor();
   await wallReads(wallSeconds);
   assert.equal(await moves.innerText(), '1');
   await page.getByLabel('Position').fill('0.25');
