@@ -15,6 +15,7 @@ __attribute__((returns_nonnull)) void *memory_copy(const void *bytes, size_t siz
 static inline void memory_prefetch(const void *bytes, size_t size) {
   for (size_t offset = 0; bytes && offset < size; offset += 64)
     __builtin_prefetch((const char *)bytes + offset);
+  __asm__ volatile(""); // or GCC drops calls to a function that does nothing else
 }
 // NULL stays NULL.
 char *string_copy(const char *text);

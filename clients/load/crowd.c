@@ -52,6 +52,7 @@ static void on_tick(uv_poll_t *ticker, int status, int events) {
   uint64_t ticks;
   if (ring_alarms(crowd) && read(crowd->timer, &ticks, sizeof ticks) > 0)
     ring_alarms(crowd);
+  sweep_run(&crowd->sweep, uv_backend_fd(&crowd->loop));
 }
 
 // libuv's timers would wake anywhere within a millisecond, which would count as latency.
@@ -80,6 +81,7 @@ Crowd *crowd_start(Commons *commons, int number, Failure *failure) {
   crowd->commons = commons;
   crowd->plan = plan;
   crowd->lua = lua;
+  crowd->sweep = (Sweep){player_warm, link_read};
   uv_loop_init(&crowd->loop);
   crowd->loop.data = crowd;
   uv_async_init(&crowd->loop, &crowd->bell, on_bell);
@@ -157,6 +159,7 @@ void crowd_stop(Crowd *crowd) {
   uv_sem_destroy(&crowd->done);
   close(crowd->timer);
   lua_bot_close(crowd->lua);
+  sweep_free(&crowd->sweep);
   buffer_free(&crowd->data);
   buffer_free(&crowd->message);
   free(crowd->players);

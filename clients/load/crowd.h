@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <uv.h>
 
+#include "base/sweep.h"
 #include "clients/load/bot.h"
 #include "clients/load/plan.h"
 #include "clients/load/tally.h"
@@ -50,6 +51,7 @@ struct Crowd {
   const Plan *plan;
   uv_loop_t loop;
   Alarms alarms;
+  Sweep sweep;
   Tally tally;
   Roll roll;
   LuaBot *lua;

@@ -34,12 +34,13 @@ void link_close(Link *link, bool politely) {
   else
     setsockopt(link->socket, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
   uv_close((uv_handle_t *)link->poll, free_handle);
+  sweep_set(link->sweep, link->socket, NULL);
   SSL_free(link->tls);
   close(link->socket);
   buffer_free(&link->unsent);
   buffer_free(&link->unread);
   buffer_free(&link->fragments);
-  *link = (Link){.events = link->events, .target = link->target, .bytes_read = link->bytes_read};
+  *link = (Link){link->events, link->target, link->bytes_read, link->sweep};
 }
 
 static void lose(Link *link, const char *cause) {
@@ -145,6 +146,9 @@ static size_t take_response(Link *link, const char *bytes, size_t length) {
     lose(link, cause);
   } else if (link->stage == LINK_UPGRADING) {
     link->stage = LINK_OPEN;
+    if (link->tls)
+      link->trace = *tls_trace_of(link->tls);
+    sweep_set(link->sweep, link->socket, link);
     link->events->opened(link);
   } else {
     const char *body = memchr(blank, '{', length - head + 4), *end = memrchr(bytes, '}', length);
@@ -243,6 +247,13 @@ static void on_poll(uv_poll_t *poll, int status, int events) {
   // A handshake that ended inside the read leaves the request waiting.
   if (link->unsent.length)
     send_unsent(link);
+  watch(link);
+}
+
+void link_read(void *context) {
+  Link *link = context;
+  if (!link->deaf)
+    receive(link);
   watch(link);
 }
 

@@ -4,6 +4,8 @@
 
 #include <uv.h>
 
+#include "base/sweep.h"
+#include "base/tls_trace.h"
 #include "clients/load/target.h"
 #include "proto/buffer.h"
 
@@ -27,11 +29,13 @@ typedef struct {
 } LinkEvents;
 
 struct Link {
-  const LinkEvents *events; // set by the owner, like the next two
+  const LinkEvents *events; // set by the owner, like the next three
   const Target *target;
   int64_t *bytes_read;
+  Sweep *sweep;
   uv_poll_t *poll; // NULL while closed
   SSL *tls;
+  TlsTrace trace;
   int socket, polled;
   enum { LINK_POSTING, LINK_UPGRADING, LINK_OPEN } stage;
   bool deaf, blocked;
@@ -43,6 +47,8 @@ bool link_connect(Link *link, uv_loop_t *loop, int receive_buffer_bytes);
 // Posts an empty JSON object. The answer goes to `posted`, which may then upgrade.
 void link_post(Link *link, const char *path);
 void link_upgrade(Link *link, const char *path);
+// For the sweep, whose connections are links.
+void link_read(void *link);
 // Does nothing unless the link is open. A failure comes later, through `lost`.
 void link_send(Link *link, Frame frame, const void *bytes, size_t length);
 void link_set_deaf(Link *link, bool deaf);

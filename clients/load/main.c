@@ -3,6 +3,7 @@
 #include <sodium.h>
 #include <sys/resource.h>
 
+#include "base/tls_trace.h"
 #include "clients/load/report.h"
 
 enum { EXIT_MISSED = 1, EXIT_USAGE = 2, EXIT_TESTER_LIMITED = 3 };
@@ -55,6 +56,7 @@ static void allow_many_sockets(void) {
 }
 
 int main(int argc, char **argv) {
+  tls_trace_set_up();
   if (sodium_init() < 0)
     abort();
   signal(SIGPIPE, SIG_IGN);

@@ -206,6 +206,14 @@ static void make_move(Player *player, int64_t due_ns) {
   }
 }
 
+static void on_move(Alarm *alarm);
+
+static void warm_next_mover(const Crowd *crowd, int depth) {
+  const Alarm *next = alarms_peek(&crowd->alarms);
+  if (next && next->ring == on_move)
+    player_warm(&CONTAINER_OF(next, Player, move)->link, depth);
+}
+
 static void on_move(Alarm *alarm) {
   Player *player = CONTAINER_OF(alarm, Player, move);
   if (player->crowd->settling) {
@@ -214,7 +222,9 @@ static void on_move(Alarm *alarm) {
       player_send_bare(player, MESSAGE_PING);
     return;
   }
+  warm_next_mover(player->crowd, 0);
   make_move(player, alarm->at_ns);
+  warm_next_mover(player->crowd, 1);
   set(player, alarm, player->next_move_ns += ns_from_seconds(1 / player->crowd->plan->rate));
 }
 
@@ -248,6 +258,16 @@ static void on_leave(Alarm *alarm) {
     player_move_on(player);
   else
     player_start_over(player);
+}
+
+void player_warm(const void *link, int depth) {
+  const Player *player = CONTAINER_OF(link, Player, link);
+  if (depth == 0) {
+    memory_prefetch(player, sizeof *player);
+  } else if (depth == 1) {
+    memory_prefetch(player->stay.outbox.inputs.bytes, 256);
+    tls_trace_warm(&player->link.trace);
+  }
 }
 
 static void on_posted(Link *link, const char *body, size_t length) {
@@ -289,7 +309,7 @@ Player *player_new(Crowd *crowd, Role role, int number, int64_t arrival_ns) {
       crowd,
       role,
       number,
-      .link = {&events, &plan->target, &crowd->tally.counts[COUNT_BYTES_DOWN]},
+      .link = {&events, &plan->target, &crowd->tally.counts[COUNT_BYTES_DOWN], &crowd->sweep},
       .call.ring = on_call,
       .move.ring = on_move,
       .habit.ring = on_habit,

@@ -70,6 +70,8 @@ void player_send_bare(Player *player, MessageType type);
 Player *player_new(Crowd *crowd, Role role, int number, int64_t arrival_ns);
 void player_obey(Player *player, Order order);
 bool player_is_settled(const Player *player);
+// For the sweep, whose connections are players' links.
+void player_warm(const void *link, int depth);
 void player_free(Player *player);
 
 // The join or rejoin under way has been granted.

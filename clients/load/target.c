@@ -4,6 +4,7 @@
 #include <openssl/err.h>
 #include <string.h>
 
+#include "base/tls_trace.h"
 #include "proto/buffer.h"
 #include "proto/memory.h"
 
@@ -21,6 +22,7 @@ static bool start_tls(Target *target, const char *ca_file, Failure *failure) {
                             SSL_MODE_RELEASE_BUFFERS);
   SSL_CTX_set_options(tls, SSL_OP_IGNORE_UNEXPECTED_EOF);
   SSL_CTX_set_read_ahead(tls, 1);
+  tls_trace_follow(tls);
   SSL_CTX_set_verify(tls, SSL_VERIFY_PEER, NULL);
   if (ca_file ? SSL_CTX_load_verify_file(tls, ca_file) : SSL_CTX_set_default_verify_paths(tls))
     return true;

@@ -148,14 +148,17 @@ static bool handle(Client *client, const Message *message, const char *text, siz
   return true;
 }
 
+void client_warm(const Client *client) {
+  id_map_prefetch(&client->hall->sessions, client->target);
+  for (size_t i = 0; i < COUNT_OF(client->warm); i++)
+    memory_prefetch(client->warm[i], WARM_BYTES);
+}
+
 void client_receive(Client *client, const char *text, size_t length) {
   Hall *hall = client->hall;
   if (!client->socket || hall->stopped)
     return;
-  // These arrive while the message is parsed.
-  id_map_prefetch(&hall->sessions, client->target);
-  for (size_t i = 0; i < COUNT_OF(client->warm); i++)
-    memory_prefetch(client->warm[i], WARM_BYTES);
+
   hall_look_at_clock(hall);
   Failure failure;
   Message message;

@@ -4,6 +4,16 @@
 enum { BUSY_POLLS_PER_SECOND = 180, BUSY_CONNECTIONS = 64 };
 #define COUNTING_NS (200 * MILLISECOND_NS)
 
+// So that health checks and hosts get through to a worker that never catches up.
+#define SPARE_AT_LEAST_EVERY_NS (40 * MILLISECOND_NS)
+
+bool pace_take_spare_time(Pace *pace, int64_t now_ns) {
+  if (now_ns - pace->polled_ns > PACE_NS && now_ns - pace->spared_ns < SPARE_AT_LEAST_EVERY_NS)
+    return false;
+  pace->spared_ns = now_ns;
+  return true;
+}
+
 int64_t pace_rest_ns(const Pace *pace, int64_t now_ns, size_t connections) {
   if (!pace->busy || pace->hurried || connections < BUSY_CONNECTIONS)
     return 0;

@@ -15,6 +15,8 @@ extern const size_t socket_size;
 Sockets *sockets_new(Hall *hall);
 void sockets_free(Sockets *sockets);
 size_t sockets_count(const Sockets *sockets);
+// Reads those that have input, ahead of the loop. Returns whether there were any.
+bool sockets_sweep(Sockets *sockets, int epoll_fd);
 // Writes what is held back. Call it before the loop sleeps.
 void sockets_flush(Sockets *sockets);
 // Pings the silent and drops the dead. Only between turns of the loop, and at least once a second.

@@ -5,6 +5,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "base/tls_trace.h"
 #include "net/pace.h"
 #include "net/porch.h"
 #include "net/request.h"
@@ -47,7 +48,7 @@ struct Worker {
   Requests requests;
   Porch *porch;
   Pace pace;
-  int64_t rested_ns, urgent_ns, ticked_ns, next_tick_ns, grace_ends_ns;
+  int64_t spare_ns, urgent_ns, ticked_ns, next_tick_ns, grace_ends_ns;
   _Atomic WorkerPhase phase;
   Task stop, quit;
 };
@@ -77,6 +78,7 @@ static int on_handshake(SSL *connection, void *context) {
 static void set_up_tls(Worker *worker, SSL_CTX *context) {
   SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
   SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION);
+  tls_trace_follow(context);
   SSL_CTX_set_cert_cb(context, on_handshake, worker);
 }
 
@@ -168,16 +170,19 @@ static void wind_down(Worker *worker, int64_t now_ns) {
   worker->next_tick_ns = min_i64(worker->next_tick_ns, now_ns + 2 * MILLISECOND_NS);
 }
 
-// Letting a connection in runs its TLS handshake, so a turn spends only so long on it, and players'
-// inputs are read in between. Returns whether more are waiting.
+// Letting a connection in runs its TLS handshake, so that gets only the time that players leave
+// over, in short turns. It is no part of the load either, or a crowd would have itself refused, and
+// come back. Returns whether more may be waiting.
 static bool tend_porch(Worker *worker) {
-  int64_t until_ns = worker->clock->monotonic_ns() + PORCH_TURN_NS;
-  while (porch_step(worker->porch, worker->vhost)) {
+  int64_t began_ns = worker->clock->monotonic_ns(), now_ns = began_ns;
+  if (!pace_take_spare_time(&worker->pace, began_ns))
+    return porch_count(worker->porch) > 0;
+  while (now_ns - began_ns < PORCH_TURN_NS && porch_step(worker->porch, worker->vhost)) {
     worker->pace.hurried = true;
-    if (worker->clock->monotonic_ns() >= until_ns)
-      return true;
+    now_ns = worker->clock->monotonic_ns();
   }
-  return false;
+  worker->spare_ns += now_ns - began_ns;
+  return now_ns - began_ns >= PORCH_TURN_NS;
 }
 
 // Waking the loop is all it takes: on_turn comes next.
@@ -195,10 +200,12 @@ static void sleep_until(Worker *worker, int64_t wake_ns) {
   if (rest_ns > 0) {
     nanosleep(&(struct timespec){.tv_nsec = rest_ns}, NULL);
     int64_t woke_ns = worker->clock->monotonic_ns();
-    worker->rested_ns += woke_ns - now_ns;
+    worker->spare_ns += woke_ns - now_ns;
     now_ns = woke_ns;
   }
   pace_polled(&worker->pace, now_ns);
+  if (sockets_sweep(worker->sockets, uv_backend_fd(&worker->loop)))
+    wake_ns = now_ns; // the answers wait for the next turn
   uv_update_time(&worker->loop);
   int64_t wait_ms = (max_i64(wake_ns - now_ns, 0) + MILLISECOND_NS - 1) / MILLISECOND_NS;
   uv_timer_start(&worker->alarm, on_alarm, (uint64_t)wait_ms, 0);
@@ -214,7 +221,7 @@ static void on_turn(uv_prepare_t *turn) {
   bool more = tend_porch(worker);
   more |= sockets_tend(worker->sockets, worker->clock->monotonic_ns());
   tick(worker);
-  hall_note_idle(worker->hall, worker->rested_ns + (int64_t)uv_metrics_idle_time(&worker->loop));
+  hall_note_idle(worker->hall, worker->spare_ns + (int64_t)uv_metrics_idle_time(&worker->loop));
   more |= requests_tend(&worker->requests, worker->ticked_ns);
   if (worker->phase != WORKER_RUNNING)
     wind_down(worker, worker->ticked_ns);

@@ -5,11 +5,12 @@ import { once } from 'node:events';
 import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { join } from 'node:path';
+import { Duplex } from 'node:stream';
 import { test } from 'node:test';
 import { connect } from 'node:tls';
 import { Worker } from 'node:worker_threads';
 import { Client, run, sourceDir, startDaemon, tempDir, tickdPath, waitFor } from './harness.js';
-import { exchange, head } from './raw.js';
+import { TEXT, exchange, frame, handshake, head, openRaw } from './raw.js';
 
 const memory = '[challenge memory]\ngame = memory\nduration = 10m\n';
 
@@ -71,6 +72,43 @@ test('serves TLS, takes a new pair on reload, and keeps the old one if it is bad
     JSON.stringify({ type: 'input', seq: 1, round: 1, data: { card: 1 } }).padEnd(16_000),
   );
   await client.until((view) => view.selected.length === 1);
+});
+
+test('reads every TLS record of a burst, and one that is cut in two', async (t) => {
+  const { certificate, key } = await makePair(tempDir(t), 'burst');
+  const config = `[server]\ntls_certificate = ${certificate}\ntls_key = ${key}\n${memory}`;
+  const daemon = await startDaemon(t, { config });
+  const wire = await openRaw(daemon);
+  let held;
+  const gate = new Duplex({
+    read() {},
+    write: (bytes, _, done) => done(void (held ? held.push(bytes) : wire.write(bytes))),
+  });
+  wire.socket.on('data', (bytes) => gate.push(bytes));
+  const socket = connect({ socket: gate, host: '127.0.0.1', ca: readFileSync(certificate) });
+  t.after(() => wire.socket.destroy());
+  let heard = '';
+  socket.on('data', (bytes) => (heard += bytes.toString('latin1')));
+  socket.write(handshake());
+  await waitFor(() => heard.includes('101'));
+  socket.write(frame(TEXT, { type: 'join', challenge: 'memory', name: 'Ada' }));
+  await waitFor(() => heard.includes('"state"'));
+
+  held = [];
+  for (let id = 1; id <= 20; id++) {
+    await new Promise((done) => socket.write(frame(TEXT, { type: 'ping', id }), done));
+  }
+  assert.equal(held.length, 20);
+  const burst = Buffer.concat(held);
+  const answered = () => [...heard.matchAll(/"id":(\d+)/g)].map(([, id]) => Number(id));
+  wire.write(burst.subarray(0, -5));
+  await waitFor(() => answered().length === 19);
+  wire.write(burst.subarray(-5));
+  await waitFor(() => answered().length === 20);
+  assert.deepEqual(
+    answered(),
+    held.map((_, index) => index + 1),
+  );
 });
 
 // The audit log shows whom the daemon took a request to be from.

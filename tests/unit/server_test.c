@@ -161,6 +161,32 @@ static void only_a_busy_worker_rests(void **state) {
   assert_int_equal(pace_rest_ns(&pace, now_ns, 1000), 0);
 }
 
+// A worker at `load` that is never short of handshakes. Returns how many it did in a second.
+static int count_handshakes(double load, int64_t *longest_turn_ns) {
+  Pace pace = {0};
+  int handshakes = 0;
+  int64_t turn_ns = MILLISECOND_NS;
+  for (int64_t now_ns = *longest_turn_ns = 0; now_ns < SECOND_NS;) {
+    pace_polled(&pace, now_ns);
+    now_ns += (int64_t)(load * (double)turn_ns) + 50000;
+    bool spare = pace_take_spare_time(&pace, now_ns);
+    handshakes += spare;
+    now_ns += 2 * MILLISECOND_NS * spare;
+    turn_ns = now_ns - pace.polled_ns;
+    *longest_turn_ns = max_i64(*longest_turn_ns, turn_ns);
+  }
+  return handshakes;
+}
+
+static void handshakes_get_what_players_leave_over_but_never_nothing(void **state) {
+  (void)state;
+  int64_t longest_turn_ns;
+  assert_in_range(count_handshakes(0.2, &longest_turn_ns), 380, 400);
+  assert_in_range(count_handshakes(0.85, &longest_turn_ns), 50, 75);
+  assert_true(longest_turn_ns <= PACE_NS + 2 * MILLISECOND_NS);
+  assert_in_range(count_handshakes(1, &longest_turn_ns), 10, 30);
+}
+
 int main(void) {
   live_set_up();
   const struct CMUnitTest tests[] = {
@@ -168,6 +194,7 @@ int main(void) {
       cmocka_unit_test(a_hidden_tab_stays_for_ten_minutes_and_a_dead_peer_goes),
       cmocka_unit_test(receipts_that_wait_too_long_are_refused_but_for_the_host),
       cmocka_unit_test(only_a_busy_worker_rests),
+      cmocka_unit_test(handshakes_get_what_players_leave_over_but_never_nothing),
   };
   return sodium_init() < 0 || cmocka_run_group_tests(tests, NULL, NULL);
 }
