@@ -80,10 +80,16 @@ function idle(rig, name) {
   });
 }
 
+export const searchFlags = (rig) => ({
+  search: true,
+  'up-to': 19800,
+  warmup: 3,
+  ...(rig.options.quick ? { step: 25, duration: 3 } : { step: 10, duration: 6 }),
+});
+
 async function search(rig, name) {
   const { holds, searchFrom } = SERVERS[name];
-  const flags = { ...workload(name), ...holds, search: true, 'up-to': 19800, warmup: 3 };
-  Object.assign(flags, rig.options.quick ? { step: 25, duration: 3 } : { step: 10, duration: 6 });
+  const flags = { ...workload(name), ...holds, ...searchFlags(rig) };
   for (let sessions = searchFrom; sessions >= searchFrom / 4; sessions /= 2) {
     const report = await withServer(rig, name, (server) =>
       rig.load(server, { ...flags, sessions }),

@@ -6,6 +6,7 @@ import { connect } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Daemon, freePort, sourceDir, tempDir } from '../e2e/harness.js';
+import { held, number } from './rows.js';
 import { startTester } from './tester.js';
 
 export const releaseDir = resolve(process.env.TICKD_BUILD ?? join(sourceDir, 'build'));
@@ -163,6 +164,10 @@ export class Rig {
       server.protocol ??
       `tickd ${flags.challenge}${flags.plain ? ' plain' : flags.predictors ? ' predicted' : ''}`;
     console.error(`  ${name}: ${report.verdict} CPU: server ${cpu}%, tester ${own}%.`);
+    for (const step of report.steps?.slice(-4) ?? []) {
+      const [name, measured] = held(number(step.sessions), step);
+      console.error(`    ${name} ${step.passed ? 'held' : 'missed'}: ${measured}`);
+    }
     for (const [code, { count, first }] of Object.entries(report.errors)) {
       console.error(`    ${count} ${code}: ${first}`);
     }

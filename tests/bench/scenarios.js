@@ -5,7 +5,14 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sourceDir, waitFor } from '../e2e/harness.js';
 import { startPostgres } from '../e2e/postgres.js';
-import { HOLDS, PREDICTED, PREDICTED_HOLDS, PROBE_CONFIG, capacity } from './compare.js';
+import {
+  HOLDS,
+  PREDICTED,
+  PREDICTED_HOLDS,
+  PROBE_CONFIG,
+  capacity,
+  searchFlags,
+} from './compare.js';
 import { WORKLOAD, endless } from './rig.js';
 import { atLeast, atMost, cost, figure, held, number } from './rows.js';
 
@@ -38,10 +45,23 @@ function threadCpuNs(pid) {
   return used;
 }
 
-async function threeQuarters(rig) {
+async function fullCapacity(rig) {
   const full = Number(rig.options.capacity) || (await capacity(rig, 'predicted'));
   if (!full) throw new Error('No capacity was found; give one with --capacity.');
-  return Math.ceil(0.75 * full);
+  return full;
+}
+
+// The same search as for the full capacity, from two steps below three quarters of it.
+async function shareHeld(rig, name, config, flagsFor) {
+  const [full, search] = [await fullCapacity(rig), searchFlags(rig)];
+  const sessions = Math.ceil((0.75 * full) / (1 + search.step / 100) ** 2);
+  const flags = { ...PREDICTED, ...search, sessions, ...flagsFor(sessions) };
+  const report = await play(rig, config, flags);
+  const share = report.passed ? (100 * report.sessions) / full : NaN;
+  return [
+    held(`${name}, ${number(report.sessions)} sessions`, report),
+    atLeast('That, over the sessions held otherwise', share, 75, '%'),
+  ];
 }
 
 const quiz = (extra) =>
@@ -104,34 +124,26 @@ export const scenarios = {
   },
 
   // Arrivals take one round's length, so that rounds then end at a steady rate.
-  async rounds(rig) {
-    const [sessions, seconds] = [await threeQuarters(rig), rig.options.quick ? 7.5 : 75];
+  rounds(rig) {
+    const seconds = rig.options.quick ? 7.5 : 75;
     const config = endless('bench', '', 'gems', `${seconds}s`);
-    const report = await play(rig, config, {
-      ...PREDICTED,
-      max: PREDICTED_HOLDS.max,
-      sessions,
-      ramp: seconds,
-    });
-    return [held(`${seconds} s rounds restarting, 75% of capacity (${number(sessions)})`, report)];
+    const flags = { max: PREDICTED_HOLDS.max, ramp: seconds };
+    return shareHeld(rig, `${seconds} s rounds restarting`, config, () => flags);
   },
 
-  async wss(rig) {
-    const [sessions, { ca, section }] = [await threeQuarters(rig), makeCertificate(rig.dir)];
-    const flags = {
-      ...PREDICTED,
+  // Handshakes get the time that play leaves over, on both cores, so arrivals are slow.
+  wss(rig) {
+    const { ca, section } = makeCertificate(rig.dir);
+    return shareHeld(rig, '`wss`', section + endless('bench'), (sessions) => ({
       ...PREDICTED_HOLDS,
-      sessions,
       ca,
-      ramp: Math.ceil(sessions / 150),
-    };
-    const report = await play(rig, section + endless('bench'), flags);
-    return [held(`\`wss\`, 75% of capacity (${number(sessions)})`, report)];
+      ramp: Math.ceil(sessions / 60),
+    }));
   },
 
   // Corrections cost more than right predictions, so a worker that fell behind could stay behind.
   async stall(rig) {
-    const sessions = await threeQuarters(rig);
+    const sessions = Math.ceil(0.75 * (await fullCapacity(rig)));
     return rig.withTickd({ config: endless('bench') }, async (daemon) => {
       const flags = { ...PREDICTED, sessions, max: ['input.p99=25ms', 'mispredicted=1'] };
       const tester = rig.startLoad(daemon, flags);
