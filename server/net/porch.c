@@ -1,6 +1,7 @@
 #include "net/porch.h"
 
 #include <netinet/tcp.h>
+#include <sys/poll.h>
 #include <sys/queue.h>
 #include <unistd.h>
 
@@ -33,14 +34,16 @@ typedef struct Guest {
 struct Porch {
   uv_loop_t *loop;
   const SystemClock *clock;
+  bool tls;
   TAILQ_HEAD(GuestQueue, Guest) stages[STAGE_COUNT]; // oldest first
   size_t counts[STAGE_COUNT];
 };
 
-Porch *porch_new(uv_loop_t *loop, const SystemClock *clock) {
+Porch *porch_new(uv_loop_t *loop, const SystemClock *clock, bool tls) {
   Porch *porch = memory_zeroed(sizeof *porch);
   porch->loop = loop;
   porch->clock = clock;
+  porch->tls = tls;
   for (int stage = 0; stage < STAGE_COUNT; stage++)
     TAILQ_INIT(&porch->stages[stage]);
   return porch;
@@ -103,6 +106,11 @@ static void set_tcp_option(int fd, int option, int value) {
 }
 
 static void let_in(Porch *porch, int fd, struct lws_vhost *vhost) {
+  // Handshakes for those who gave up waiting would keep the next ones waiting as long.
+  if (porch->tls && poll(&(struct pollfd){fd, POLLRDHUP}, 1, 0) > 0) {
+    close(fd);
+    return;
+  }
   set_tcp_option(fd, TCP_NODELAY, 1);
   set_tcp_option(fd, TCP_NOTSENT_LOWAT, KERNEL_UNSENT_BYTES);
   set_tcp_option(fd, TCP_USER_TIMEOUT, UNACKNOWLEDGED_MS);

@@ -14,7 +14,7 @@ enum { PORCH_REQUEST_SECONDS = 10 };
 
 typedef struct Porch Porch;
 
-Porch *porch_new(uv_loop_t *loop, const SystemClock *clock);
+Porch *porch_new(uv_loop_t *loop, const SystemClock *clock, bool tls);
 void porch_free(Porch *porch);
 size_t porch_count(const Porch *porch);
 // Takes over a new connection.

@@ -294,7 +294,7 @@ Worker *worker_new(Site *site, Hall *hall, Failure *failure) {
   worker->hall = hall;
   worker->clock = site->contest->clock;
   worker->mailbox = mailbox_new();
-  worker->porch = porch_new(&worker->loop, worker->clock);
+  worker->porch = porch_new(&worker->loop, worker->clock, site->tls != NULL);
   worker->sockets = sockets_new(hall);
   worker->stop.run = run_stop;
   worker->quit.run = run_quit;

@@ -137,7 +137,8 @@ export const scenarios = {
     return shareHeld(rig, '`wss`', section + endless('bench'), (sessions) => ({
       ...PREDICTED_HOLDS,
       ca,
-      ramp: Math.ceil(sessions / 60),
+      ramp: Math.ceil(sessions / (rig.options.quick ? 80 : 40)),
+      timeout: 30,
     }));
   },
 

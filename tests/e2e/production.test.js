@@ -74,19 +74,38 @@ test('serves TLS, takes a new pair on reload, and keeps the old one if it is bad
   await client.until((view) => view.selected.length === 1);
 });
 
-test('reads every TLS record of a burst, and one that is cut in two', async (t) => {
-  const { certificate, key } = await makePair(tempDir(t), 'burst');
+async function startTlsDaemon(t) {
+  const { certificate, key } = await makePair(tempDir(t), 'own');
   const config = `[server]\ntls_certificate = ${certificate}\ntls_key = ${key}\n${memory}`;
-  const daemon = await startDaemon(t, { config });
+  return { daemon: await startDaemon(t, { config }), ca: readFileSync(certificate) };
+}
+
+/** A TLS client whose encrypted bytes go to `send`, and reach `wire` only if that passes them on. */
+async function openGated(t, { daemon, ca }, send) {
   const wire = await openRaw(daemon);
-  let held;
-  const gate = new Duplex({
-    read() {},
-    write: (bytes, _, done) => done(void (held ? held.push(bytes) : wire.write(bytes))),
-  });
-  wire.socket.on('data', (bytes) => gate.push(bytes));
-  const socket = connect({ socket: gate, host: '127.0.0.1', ca: readFileSync(certificate) });
   t.after(() => wire.socket.destroy());
+  const gate = new Duplex({ read() {}, write: (bytes, _, done) => done(void send(bytes, wire)) });
+  wire.socket.on('data', (bytes) => gate.push(bytes));
+  return { wire, socket: connect({ socket: gate, host: '127.0.0.1', ca }) };
+}
+
+test('spends no handshake on a client that has stopped waiting', async (t) => {
+  const site = await startTlsDaemon(t);
+  site.daemon.signal('SIGSTOP');
+  const gone = await openGated(t, site, (bytes, wire) => wire.socket.end(bytes));
+  await waitFor(() => gone.wire.socket.writableFinished);
+  const patient = await openGated(t, site, (bytes, wire) => wire.write(bytes));
+  site.daemon.signal('SIGCONT');
+  await once(patient.socket, 'secureConnect');
+  await waitFor(() => gone.wire.ended);
+  assert.equal(gone.wire.bytes.length, 0);
+});
+
+test('reads every TLS record of a burst, and one that is cut in two', async (t) => {
+  let held;
+  const { wire, socket } = await openGated(t, await startTlsDaemon(t), (bytes, to) =>
+    held ? held.push(bytes) : to.write(bytes),
+  );
   let heard = '';
   socket.on('data', (bytes) => (heard += bytes.toString('latin1')));
   socket.write(handshake());
