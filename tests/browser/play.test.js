@@ -113,6 +113,12 @@ test('a phone steers by touch, sets the speed, and pauses into a menu that moves
 
   await page.getByRole('button', { name: 'Faster' }).tap();
   await page.getByText('1.5×').waitFor();
+  const clickTwice = (name) =>
+    page.getByRole('button', { name }).evaluate((button) => [button.click(), button.click()]);
+  await clickTwice('Slower');
+  await page.getByText('0.75×').waitFor();
+  await clickTwice('Faster');
+  await page.getByText('1.5×').waitFor();
   await page.getByRole('button', { name: 'Pause' }).tap();
   const turn = () => page.locator('.dial').getAttribute('style');
   const read = async (clock) =>

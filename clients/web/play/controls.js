@@ -42,10 +42,15 @@ export function mountControls(session, challenge, signal) {
  * @param {import('../../tickd.js').Session} session
  */
 function speedControl(session) {
-  const slower = () =>
-    session.setScale(SPEEDS.filter((speed) => speed < session.time.scale).at(-1) ?? SPEEDS[0]);
-  const faster = () =>
-    session.setScale(SPEEDS.find((speed) => speed > session.time.scale) ?? session.time.scale);
+  // A second click may come before the daemon has answered the first.
+  let asked = { scale: 1, untilMs: 0 };
+  const scale = () => (performance.now() < asked.untilMs ? asked.scale : session.time.scale);
+  const ask = (/** @type {number} */ next) => {
+    asked = { scale: next, untilMs: performance.now() + 1000 };
+    session.setScale(next);
+  };
+  const slower = () => ask(SPEEDS.filter((speed) => speed < scale()).at(-1) ?? SPEEDS[0]);
+  const faster = () => ask(SPEEDS.find((speed) => speed > scale()) ?? scale());
   const value = el('span', { class: 'numeric' });
   const node = el(
     'div',
