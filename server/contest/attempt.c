@@ -7,6 +7,8 @@
 
 #include "core/round.h"
 #include "proto/memory.h"
+#include "store/codes.h"
+#include "store/sql.h"
 
 bool window_is_open(const Challenge *challenge, int64_t at_ms, Window *window, Failure *failure) {
   *window = schedule_window(&challenge->schedule, at_ms);
@@ -68,6 +70,12 @@ void plan_add_seat(Plan *plan, Hall *hall, const char *player, const char *name,
 }
 
 bool plan_store(Plan *plan, Sql *sql) {
+  const RoundRow *row = &plan->row;
+  if (plan->on_earlier_code &&
+      !codes_still_admit(sql, row->challenge, row->attempts[0].player, row->session)) {
+    plan->verdict.kind = START_CODE_GONE;
+    return sql_ok(sql);
+  }
   bool ok =
       rounds_start(sql, &plan->row, &plan->rules->json, plan->attempts_allowed, &plan->verdict);
   plan->in_doubt |= ok && plan->verdict.kind == START_OK;
@@ -119,6 +127,8 @@ void explain_verdict(const StartVerdict *verdict, int attempts_allowed, Failure 
     failure_set(failure, ERROR_ALREADY_SEATED, "You are playing this challenge somewhere else.");
   else if (verdict->kind == START_STORE_FULL)
     failure_set(failure, ERROR_STORAGE, STORE_FULL_MESSAGE);
+  else if (verdict->kind == START_CODE_GONE)
+    failure_set(failure, ERROR_RESTART_REFUSED, "Your code was replaced or cancelled. Join again.");
   else if (attempts_allowed == 1)
     failure_set(failure, ERROR_NO_ATTEMPTS_LEFT, "You have used your one attempt.");
   else

@@ -12,7 +12,8 @@ typedef struct {
   int attempts_allowed;
   int64_t closes_ms; // 0 for never
   StartVerdict verdict;
-  bool in_doubt; // it has been part of a transaction, which may have committed
+  bool on_earlier_code; // a restart, for a player who entered with a code
+  bool in_doubt;        // it has been part of a transaction, which may have committed
 } Plan;
 
 // False, with a sentence for the player, unless the challenge is open at `at_ms`.

@@ -197,7 +197,7 @@ void session_start_alone(Hall *hall, Plan *plan, Client *client, bool plain, int
   start(session, plan, read_ns);
 }
 
-// A restart shows no code or ticket, which may have been cancelled or have expired since the join.
+// A restart shows no code or ticket, and a ticket may have expired. The store checks on the code.
 static bool entry_still_holds(const Session *session, const Challenge *challenge) {
   const int64_t restart_within_ms = 10 * 60 * 1000;
   const RoundRow *row = &session->row;
@@ -226,12 +226,13 @@ static bool plan_next_round(Session *session, Plan *plan, Failure *refusal) {
               (session_is_running(session) || session->restarting ||
                hall_has_room(hall, config, refusal)) &&
               plan_draw_up(plan, hall, challenge, 0, refusal);
-  config_release(config);
   if (planned) {
+    plan->on_earlier_code = challenge->entry == ENTRY_CODE;
     plan_add_seat(plan, hall, last->player, last->name, last->extra_ns);
     plan->row.ordinal = session->row.ordinal + 1;
     plan->row.attempts[0].first_seq = session->seats[0].seq;
   }
+  config_release(config);
   return planned;
 }
 

@@ -23,7 +23,7 @@ static CodeHash hash_code(const char *challenge, const char *code) {
 bool codes_add(Sql *sql, const char *challenge, const char *code, const CodeHolder *holder) {
   CodeHash hash = hash_code(challenge, code);
   SQL_RUN(sql,
-          "INSERT INTO codes VALUES ($1, $2, $3, $4, $5, 0) ON CONFLICT (challenge, hash)"
+          "INSERT INTO codes VALUES ($1, $2, $3, $4, $5, 0, now_ms()) ON CONFLICT (challenge, hash)"
           " DO UPDATE SET player = $3, name = $4, extra_ns = $5, cancelled = 0",
           TEXT(challenge), BYTES(hash.bytes, sizeof hash.bytes), TEXT(holder->player),
           TEXT(holder->name), INT(holder->extra_ns));
@@ -41,6 +41,18 @@ bool codes_find_name(Sql *sql, const char *challenge, const char *player,
       sql_copy_text(rows, 1, name, LIMIT_NAME_BYTES + 1);
   }
   return sql_ok(sql);
+}
+
+bool codes_still_admit(Sql *sql, const char *challenge, const char *player, Id session) {
+  SqlRows *rows =
+      SQL_QUERY(sql,
+                "SELECT challenge FROM codes WHERE player = $1 AND cancelled = 0 AND issued_ms <="
+                " (SELECT started_ms FROM rounds WHERE session = $2 ORDER BY number LIMIT 1)",
+                TEXT(player), INT(session));
+  bool admits = false;
+  while (sql_next(rows))
+    admits |= strcmp(sql_text(rows, 0), challenge) == 0;
+  return admits;
 }
 
 #define SELECT_HOLDERS "SELECT player, name, extra_ns, cancelled, hash FROM codes"

@@ -2,6 +2,7 @@
 // Functions return false only if SQL failed.
 #pragma once
 
+#include "proto/ids.h"
 #include "proto/limits.h"
 #include "store/store.h"
 
@@ -25,6 +26,9 @@ bool codes_add(Sql *sql, const char *challenge, const char *code, const CodeHold
 bool codes_find_name(Sql *sql, const char *challenge, const char *player,
                      char name[LIMIT_NAME_BYTES + 1]);
 bool codes_find(Sql *sql, const char *challenge, const char *code, CodeHolder *holder);
+// Unlike the others, returns whether the player has a code that works, and is older than the
+// session.
+bool codes_still_admit(Sql *sql, const char *challenge, const char *player, Id session);
 // Goes through the next few hundred codes that work and have a name, and cancels those that
 // `has_left` picks.
 bool codes_cancel(Sql *sql, const char *challenge, CodeSweep *sweep, CodeTest has_left,

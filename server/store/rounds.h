@@ -55,7 +55,13 @@ enum { ATTEMPT_BYTES = 512 };
 void round_row_free(RoundRow *row);
 
 typedef struct {
-  enum { START_OK, START_NO_ATTEMPTS_LEFT, START_ALREADY_RUNNING, START_STORE_FULL } kind;
+  enum {
+    START_OK,
+    START_NO_ATTEMPTS_LEFT,
+    START_ALREADY_RUNNING,
+    START_STORE_FULL,
+    START_CODE_GONE
+  } kind;
   int seat;           // whose fault it is
   Id running_session; // START_ALREADY_RUNNING: where that player plays,
   int running_seat;   // and in which seat

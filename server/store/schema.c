@@ -88,8 +88,13 @@ static const char *const format_3[] = {
     NULL,
 };
 
+static const char *const format_4[] = {
+    "ALTER TABLE codes ADD COLUMN issued_ms INTEGER DEFAULT 0",
+    NULL,
+};
+
 // A released step never changes. A new format is a new step.
-static const char *const *const migrations[] = {format_1, format_2, format_3};
+static const char *const *const migrations[] = {format_1, format_2, format_3, format_4};
 enum { CURRENT_FORMAT = COUNT_OF(migrations) };
 
 static int64_t read_format(Sql *sql) {

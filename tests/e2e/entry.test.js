@@ -15,6 +15,7 @@ const config = [
   section('quick', 'entry = ticket', 'attempts = 2', 'duration = 50ms'),
   section('class', 'entry = code', 'attempts = 1'),
   section('roll', 'entry = code'),
+  section('leaks', 'entry = code'),
   section('guessed', 'entry = code'),
   section('future', `opens = ${new Date(Date.now() + 2 * 86400_000).toISOString()}`),
   section('past', 'closes = 2001-01-01 09:00'),
@@ -176,6 +177,27 @@ test('a class list gives codes that last, and can be replaced', async () => {
   assert.equal((await tryJoin('class', { code: third.codes[1] })).attempt, zoe.joined.attempt);
   assert.equal((await tryJoin('guessed', { code: third.codes[1] })).code, 'code_invalid');
   assert.equal((await tryJoin('class', { name: 'Ada' })).code, 'code_required');
+});
+
+test('a code that is replaced or cancelled starts no more attempts by restarting', async () => {
+  const list = join(daemon.dir, 'leaks.csv');
+  writeFileSync(list, 'name\nAda\nBo\nCy\n');
+  const { codes } = await makeCodes('leaks', '--list', list);
+  const [thief, leaver, stayer] = await Promise.all(
+    codes.map((code) => daemon.join('leaks', { code })),
+  );
+  const [fresh] = (await makeCodes('leaks', '--list', list, '--replace', '1')).codes;
+  writeFileSync(list, 'name\nAda\nCy\n');
+  await makeCodes('leaks', '--list', list);
+
+  for (const client of [thief, leaver]) {
+    client.send({ type: 'restart' });
+    assert.equal((await client.next('error')).code, 'restart_refused');
+  }
+  for (const client of [stayer, await daemon.join('leaks', { code: fresh })]) {
+    client.send({ type: 'restart' });
+    await client.next('joined', ({ round }) => round === 2);
+  }
 });
 
 test('a list cancels the codes of those who left it, until they are back', async () => {
