@@ -250,8 +250,8 @@ static void on_poll(uv_poll_t *poll, int status, int events) {
   watch(link);
 }
 
-void link_read(void *context) {
-  Link *link = context;
+void link_read(void *connection) {
+  Link *link = connection;
   if (!link->deaf)
     receive(link);
   watch(link);

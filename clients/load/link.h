@@ -48,7 +48,7 @@ bool link_connect(Link *link, uv_loop_t *loop, int receive_buffer_bytes);
 void link_post(Link *link, const char *path);
 void link_upgrade(Link *link, const char *path);
 // For the sweep, whose connections are links.
-void link_read(void *link);
+void link_read(void *connection);
 // Does nothing unless the link is open. A failure comes later, through `lost`.
 void link_send(Link *link, Frame frame, const void *bytes, size_t length);
 void link_set_deaf(Link *link, bool deaf);

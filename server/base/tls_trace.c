@@ -38,6 +38,8 @@ static void release(void *bytes, const char *file, int line) {
 static void free_trace(void *connection, void *trace, CRYPTO_EX_DATA *data, int index, long number,
                        void *pointer) {
   (void)connection, (void)data, (void)index, (void)number, (void)pointer;
+  if (trace == in_handshake)
+    in_handshake = NULL;
   free(trace);
 }
 

@@ -158,7 +158,6 @@ void client_receive(Client *client, const char *text, size_t length) {
   Hall *hall = client->hall;
   if (!client->socket || hall->stopped)
     return;
-
   hall_look_at_clock(hall);
   Failure failure;
   Message message;

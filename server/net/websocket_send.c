@@ -89,8 +89,8 @@ static void transport_ping(void *socket, uint64_t nonce) {
   socket_ping(socket, &nonce, sizeof nonce);
 }
 
-void socket_close(void *context, int code, const char *reason) {
-  Socket *socket = context;
+void socket_close(void *connection, int code, const char *reason) {
+  Socket *socket = connection;
   char payload[2 + CLOSE_REASON_BYTES] = {(char)(code >> 8), (char)code};
   size_t length = strnlen(reason, CLOSE_REASON_BYTES);
   memcpy(payload + 2, reason, length);

@@ -69,4 +69,4 @@ Sweep sockets_new_sweep(void);
 extern const Transport socket_transport;
 void socket_send_text(void *socket, const char *text, size_t length);
 void socket_ping(Socket *socket, const void *payload, size_t length);
-void socket_close(void *socket, int code, const char *reason);
+void socket_close(void *connection, int code, const char *reason);

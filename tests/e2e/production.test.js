@@ -102,9 +102,10 @@ test('spends no handshake on a client that has stopped waiting', async (t) => {
 });
 
 test('reads every TLS record of a burst, and one that is cut in two', async (t) => {
-  let held;
+  const held = [];
+  let holding = false;
   const { wire, socket } = await openGated(t, await startTlsDaemon(t), (bytes, to) =>
-    held ? held.push(bytes) : to.write(bytes),
+    holding ? held.push(bytes) : to.write(bytes),
   );
   let heard = '';
   socket.on('data', (bytes) => (heard += bytes.toString('latin1')));
@@ -113,7 +114,7 @@ test('reads every TLS record of a burst, and one that is cut in two', async (t) 
   socket.write(frame(TEXT, { type: 'join', challenge: 'memory', name: 'Ada' }));
   await waitFor(() => heard.includes('"state"'));
 
-  held = [];
+  holding = true;
   for (let id = 1; id <= 20; id++) {
     await new Promise((done) => socket.write(frame(TEXT, { type: 'ping', id }), done));
   }
