@@ -260,10 +260,15 @@ static void on_result(Player *player, const Message *result, int64_t now_ns) {
   stay->pace.ended = true;
   player->owed_clock = false;
   stay->restarting = !stay->shared && !stay->leaving;
-  if (stay->restarting)
-    player_send_bare(player, MESSAGE_RESTART);
-  else
+  if (!stay->restarting) {
     player_move_on(player);
+  } else if (player->role == ROLE_PROBE) {
+    // Probes that share a commit would stay in step, and all sample the same instants.
+    player->failures = 0;
+    player_retry(player, 0);
+  } else {
+    player_send_bare(player, MESSAGE_RESTART);
+  }
 }
 
 static void on_error(Player *player, const Message *error, int64_t now_ns) {
