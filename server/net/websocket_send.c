@@ -36,13 +36,16 @@ static void write_or_queue(Socket *socket, char *frames, size_t length) {
     break_off(socket);
 }
 
+static void warm_write(const Sockets *sockets, int index, int depth) {
+  if (index < sockets->write_count && sockets->writes[index].socket)
+    socket_warm(sockets->writes[index].socket, depth);
+}
+
 void sockets_flush(Sockets *sockets) {
   size_t start = 0;
   for (int i = 0; i < sockets->write_count; start = sockets->writes[i++].end) {
-    for (int depth = 1, ahead = i + 2; ahead > i; depth++, ahead--) {
-      if (ahead < sockets->write_count && sockets->writes[ahead].socket)
-        socket_warm(sockets->writes[ahead].socket, depth);
-    }
+    warm_write(sockets, i + 2, 1);
+    warm_write(sockets, i + 1, 2);
     if (sockets->writes[i].socket)
       write_or_queue(sockets->writes[i].socket, sockets->held.bytes + start,
                      sockets->writes[i].end - start);

@@ -43,6 +43,7 @@ bool codes_find_name(Sql *sql, const char *challenge, const char *player,
   return sql_ok(sql);
 }
 
+// The challenge is compared here for the same reason.
 bool codes_still_admit(Sql *sql, const char *challenge, const char *player, Id session) {
   SqlRows *rows =
       SQL_QUERY(sql,

@@ -54,6 +54,10 @@ static Piece next_piece(const Settlement *settlement) {
   return piece;
 }
 
+static bool is_cut_short(const Settlement *settlement) {
+  return settlement->batches.length >= MOST_BYTES_READ;
+}
+
 static void read_batches(Settlement *settlement, Sql *sql, int64_t node) {
   SqlRows *rows = SQL_QUERY(
       sql,
@@ -80,8 +84,7 @@ static void read_batches(Settlement *settlement, Sql *sql, int64_t node) {
   Piece piece;
   for (size_t at = start; batch_next(&fresh, &piece); at = end - fresh.length)
     buffer_add(&settlement->marks, &(Mark){(uint32_t)piece.round, (uint32_t)at}, sizeof(Mark));
-  settlement->cut_short = end >= MOST_BYTES_READ;
-  settlement->read = settlement->cut_short || count < READ_STEP_BATCHES;
+  settlement->read = is_cut_short(settlement) || count < READ_STEP_BATCHES;
   if (settlement->read)
     sort_by_round(&settlement->marks);
 }
@@ -114,7 +117,6 @@ static void write_chunks(Settlement *settlement, Sql *sql) {
 bool settlement_step(Settlement *settlement, Sql *sql, int64_t node) {
   if (!settlement->read) {
     read_batches(settlement, sql, node);
-
     return settlement->last_batch && sql_ok(sql);
   }
   if (has_piece(settlement)) {
@@ -123,7 +125,7 @@ bool settlement_step(Settlement *settlement, Sql *sql, int64_t node) {
   }
   SQL_RUN(sql, "DELETE FROM batches WHERE id >= $1 AND id <= $2", INT(batch_first_id(node)),
           INT(settlement->last_batch));
-  bool more = settlement->cut_short;
+  bool more = is_cut_short(settlement);
   settlement_free(settlement);
   return more && sql_ok(sql);
 }

@@ -10,7 +10,7 @@ typedef struct {
   Buffer marks;   // one for each piece, sorted by round
   size_t next;    // the first piece that is not yet in a chunk
   int64_t last_batch;
-  bool read, cut_short;
+  bool read;
 } Settlement;
 
 // Returns whether another step should follow. If a step's transaction fails, start afresh.
